@@ -1,0 +1,1 @@
+"""Screens, actions, hashing, locators and the Environment protocol. No I/O."""

@@ -1,0 +1,87 @@
+"""The one protocol between an agent's page and whatever stands behind it: a browser, a recording or a fault."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Protocol, TypeVar
+
+from .events import ActionEvent, Dialog, Failure, Outcome
+from .screen import Screen
+
+T = TypeVar("T")
+DialogHandler = Callable[[Dialog], Awaitable[Dialog]]
+DEFAULT_TIMEOUT = 30.0
+
+
+class Environment(Protocol):
+    """Times are in seconds. Offline, any call may raise `UnseenAction`."""
+
+    @property
+    def now(self) -> float:
+        """The page's clock. Every call moves it, so that polling loops end."""
+
+    @property
+    def screen(self) -> Screen:
+        """The screen as last seen, for properties such as `page.url` that cannot await."""
+
+    async def observe(self) -> Screen:
+        """The screen now."""
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        """Do one action on the screen last observed, and let its effects finish. A failure is returned, not raised."""
+
+    async def refuse(self, action: ActionEvent, failure: Failure) -> None:
+        """Take note of an action that never began, since its target was absent, ambiguous or not ready."""
+
+    async def wait(self, seconds: float) -> Outcome:
+        """Let time pass, returning early if the screen changes."""
+
+    def answer_dialogs(self, handler: DialogHandler | None) -> None:
+        """Have `handler` answer dialogs as they open, during `act` or `wait`. With none, they are dismissed."""
+
+
+class Wrapper:
+    """An Environment that passes everything on. Subclasses override what they change."""
+
+    def __init__(self, inner: Environment) -> None:
+        self.inner = inner
+
+    @property
+    def now(self) -> float:
+        return self.inner.now
+
+    @property
+    def screen(self) -> Screen:
+        return self.inner.screen
+
+    async def observe(self) -> Screen:
+        await self.inner.observe()
+        return self.screen
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        return await self.inner.act(action, timeout)
+
+    async def refuse(self, action: ActionEvent, failure: Failure) -> None:
+        await self.inner.refuse(action, failure)
+
+    async def wait(self, seconds: float) -> Outcome:
+        return await self.inner.wait(seconds)
+
+    def answer_dialogs(self, handler: DialogHandler | None) -> None:
+        self.inner.answer_dialogs(handler)
+
+
+async def sleep(environment: Environment, seconds: float) -> None:
+    """Let the whole time pass, whatever the screen does."""
+    deadline = environment.now + seconds
+    while (left := deadline - environment.now) > 0:
+        await environment.wait(left)
+
+
+def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Run shared async code over a blocking environment, which never suspends. No event loop is involved."""
+    try:
+        coroutine.send(None)
+    except StopIteration as finished:
+        result: T = finished.value
+        return result
+    coroutine.close()
+    raise RuntimeError("a sync page cannot await: use the async page with async Playwright")

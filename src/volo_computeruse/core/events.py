@@ -1,0 +1,165 @@
+"""Actions, and what came of them."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from .errors import PageError, page_error
+
+# Options hold only what differs from Playwright's defaults, so that equal actions compare equal.
+Kind = Literal[
+    "navigate",  # value: an absolute URL
+    "reload",
+    "back",
+    "forward",
+    "click",  # element or point; options: button, click_count, modifiers, position {x, y}, force
+    "hover",  # element; options: modifiers, position, force
+    "type",  # Playwright's fill. element; value: the whole new text; options: force
+    "keystrokes",  # value: text typed key by key, into the element or else wherever the focus is
+    "insert_text",  # value: text that arrives with no key events
+    "key",  # value: one chord in Playwright's names, pressed in the element or else wherever the focus is
+    "key_down",
+    "key_up",
+    "check",  # element; options: position, force
+    "uncheck",
+    "select",  # element; value: the labels, for people; options: index (a list of option indexes), force
+    "select_text",
+    "focus",
+    "blur",
+    "drag",  # element; options: to (an element path), source_position, target_position, force
+    "scroll",  # an element to bring into view, or the wheel at a point with options: delta_x, delta_y
+    "mouse_move",  # point; options: steps
+    "mouse_down",  # point: where the pointer already is; options: button, click_count
+    "mouse_up",
+    "upload",  # element; value: each file's name and digest; files: their contents, which are never stored
+    "dispatch",  # element; value: the event type; options: init
+    "resize",  # options: width, height
+    "new_tab",
+    "close_tab",  # value: the tab's id
+    "switch_tab",  # value: the tab's id
+    "evaluate",  # value: the script; element if any; options: arg, all (a list of element paths)
+    "screenshot",  # one that the screen's own pixels cannot answer; element if any; options: full_page
+    "wait",
+]
+KINDS: frozenset[str] = frozenset(get_args(Kind))
+READS: frozenset[str] = frozenset({"evaluate", "screenshot", "wait", "switch_tab"})
+"""Kinds that are recorded but are not steps: they are not counted, and no fault is placed on them."""
+
+
+class Upload(NamedTuple):
+    name: str
+    mime_type: str
+    content: bytes
+
+
+class ActionEvent(BaseModel):
+    """One action, with the screen hashes around it once it is recorded."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: Kind
+    target: str = ""
+    """The selector, as the agent gave it."""
+    value: str = ""
+    screen: str = ""
+    screen_after: str | None = None
+    element: str | None = None
+    """The path of the element that the target named: see `Element.path`."""
+    point: tuple[float, float] | None = None
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    files: tuple[Upload, ...] = Field(default=(), exclude=True, repr=False)
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.target, self.value, self.screen))
+
+    @property
+    def name(self) -> str:
+        return f"cu.{self.kind}"
+
+    @property
+    def is_step(self) -> bool:
+        return self.kind not in READS
+
+    @property
+    def options_key(self) -> str:
+        return json.dumps(self.options, sort_keys=True) if self.options else ""
+
+    def describe(self) -> str:
+        """One line for people, such as `type #coupon "SAVE10"`."""
+        point = self.point and f"at {self.point[0]:g},{self.point[1]:g}"
+        value = self.value and json.dumps(self.value, ensure_ascii=False)
+        return " ".join(part for part in (self.kind, self.target, point, value, self.options_key) if part)
+
+
+@dataclass(frozen=True)
+class Write:
+    """A non-GET request, or a change that an action made to web storage."""
+
+    method: str
+    """An HTTP method, or `localStorage` or `sessionStorage`."""
+    path: str
+    """A path on the site, `//host/path` elsewhere, or a storage key."""
+    fields: tuple[tuple[str, str], ...] = ()
+    """The body and query, flattened, without tokens and masked fields."""
+    status: int | None = None
+    landed: bool = True
+
+    @property
+    def identity(self) -> tuple[str, str, tuple[tuple[str, str], ...]]:
+        return self.method, self.path, self.fields
+
+    def describe(self) -> str:
+        body = " ".join(f"{name}={value}" if name else value for name, value in self.fields)
+        return f"{self.method} {self.path} {body[:200]}".rstrip()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An action's error, as Playwright raised it."""
+
+    message: str
+    timeout: bool = False
+
+    def exception(self) -> PageError:
+        return page_error(self.message, timeout=self.timeout)
+
+
+@dataclass(frozen=True)
+class Dialog:
+    """An alert, confirm, prompt or beforeunload box, with the answer once it has one."""
+
+    type: str
+    message: str
+    default_value: str = ""
+    accepted: bool = False
+    text: str | None = None
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    suggested_filename: str
+    content: bytes | None
+    """None if the file was too large to keep, or held a secret."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an action did, besides changing the screen."""
+
+    failure: Failure | None = None
+    loaded: bool = False
+    """A whole new document loaded in the tab."""
+    status: int | None = None
+    """That document's HTTP status."""
+    writes: tuple[Write, ...] = ()
+    fetched: tuple[str, ...] = ()
+    """The documents and data that were asked for with GET, relative to the site."""
+    dialogs: tuple[Dialog, ...] = ()
+    downloads: tuple[Download, ...] = ()
+    value: JsonValue = None
+    """What `evaluate` returned."""
+    image: bytes | None = None
+    """The PNG that `screenshot` took."""

@@ -1,0 +1,61 @@
+"""All that an agent can perceive at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .hashing import Identity, identify
+from .pixels import Pixels
+from .tree import DOCUMENT, Node, Tree
+
+
+class Tab(NamedTuple):
+    id: int
+    """Tabs are numbered from 0 as they open, and keep their number."""
+    url: str
+    title: str
+    opener: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    url: str = "about:blank"
+    title: str = ""
+    nodes: Sequence[Node] = (Node(0, DOCUMENT),)
+    viewport: tuple[int, int] = (1280, 720)
+    scroll: tuple[int, int] = (0, 0)
+    tabs: tuple[Tab, ...] = (Tab(0, "about:blank", ""),)
+    tab: int = 0
+    """The id of the tab that the rest describes."""
+    origin: str = ""
+    """The site's origin when this was captured, which its identity leaves out."""
+    pixels: Pixels | None = None
+    """The viewport, one pixel to a CSS pixel. None on a screen that replay inferred."""
+    known_identity: Identity | None = None
+    """Set where the identity was stored, or belongs to this screen's redacted twin."""
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    """Room for caching whatever is derived from this screen, such as a selector's matches."""
+
+    def __repr__(self) -> str:
+        return f"<Screen {self.url}>"
+
+    @cached_property
+    def identity(self) -> Identity:
+        return self.known_identity or identify(self)
+
+    @property
+    def hash(self) -> str:
+        return self.identity.hash
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.nodes)
+
+    def changed(self, **fields: Any) -> "Screen":
+        """Another screen, with an identity of its own."""
+        return replace(self, known_identity=None, **fields)
+
+    def respelled(self, **fields: Any) -> "Screen":
+        """The same screen with secrets or the site's address spelled another way."""
+        return replace(self, known_identity=self.identity, **fields)

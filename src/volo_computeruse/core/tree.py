@@ -1,0 +1,183 @@
+"""The element tree of a screen: flat nodes for storing and hashing, linked elements for searching."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+Pairs = tuple[tuple[str, str], ...]
+Box = tuple[float, float, float, float]
+"""x, y, width and height, in CSS pixels from the top left of the tab's viewport, inside frames too."""
+
+TEXT = "#text"
+COMMENT = "#comment"
+DOCUMENT = "#document"
+SHADOW_ROOT = "#shadow-root"
+CLOSED_SHADOW_ROOT = "#closed-shadow-root"
+TEXT_INPUT_TYPES = frozenset({"text", "password", "email", "search", "tel", "url", "number"})
+
+
+class Flag:
+    """Bits of `Node.flags`. Plain integers: enum arithmetic is too slow for every node of every screen."""
+
+    VISIBLE = 1  # as Playwright's is_visible has it
+    FOCUSED = 2  # the innermost active element, unless that is a body
+    CHECKED = 4  # a checked box or radio, or a selected option
+    INDETERMINATE = 8
+    CONTENT_EDITABLE = 16
+    MASKED = 32  # matches a mask, which covers its descendants too
+    SECRET = 64  # a field that is, or was, a password field or that received a secret
+    EXPOSED = 128  # a control in one piece, which a click at its centre would hit
+    WATCHED = 256  # a field whose input, change or focus some script listens to
+    INVALID = 512  # matches :invalid
+    UNRENDERED = 1024  # has no box: display none here or above, no slot, or inside closed details
+    MODAL = 2048  # matches :modal or :popover-open
+    OMITTED = 4096  # a long inline script or style sheet, whose text is not kept
+
+
+class Node(NamedTuple):
+    """One DOM node. A screen lists them in document order, with a shadow root or a frame's document as first child."""
+
+    depth: int
+    tag: str
+    text: str = ""
+    """The data of a text or comment node, or the value of an input, textarea or select."""
+    attrs: Pairs = ()
+    """For a document: its `url`, `title` and `base`."""
+    flags: int = 0
+    box: Box | None = None
+    style: Pairs = ()
+    """Computed values of a fixed list of properties, and the `content` of `::before` and `::after`."""
+    state: Pairs = ()
+    """Rarer facts: `pixels` (a digest of an image or canvas), `scroll`, `selection`, `files`."""
+
+
+class Element:
+    """A document, shadow root or element, linked to its relatives."""
+
+    def __init__(self, node: Node, index: int, parent: "Element | None") -> None:
+        self.node = node
+        self.index = index
+        self.tag = node.tag
+        self.parent = parent
+        """For a shadow root its host, and for a frame's document the frame element."""
+        self.children: list[Element] = []
+        """Child elements, as the DOM's `children`: no shadow root and no frame document."""
+        self.content: list[Element | Node] = []
+        """Child elements, with the text and comment nodes between them."""
+        self.shadow_root: Element | None = None
+        """Open or closed, as its tag says. Selectors enter only open ones."""
+        self.content_document: Element | None = None
+
+    def __repr__(self) -> str:
+        return f"<Element {self.path}>"
+
+    @cached_property
+    def attrs(self) -> dict[str, str]:
+        return dict(self.node.attrs)
+
+    @cached_property
+    def style(self) -> dict[str, str]:
+        return dict(self.node.style)
+
+    @property
+    def value(self) -> str:
+        return self.node.text
+
+    @property
+    def box(self) -> Box | None:
+        return self.node.box
+
+    @property
+    def visible(self) -> bool:
+        return self.has(Flag.VISIBLE)
+
+    @property
+    def input_type(self) -> str | None:
+        return (self.attrs.get("type") or "text").lower() if self.tag == "input" else None
+
+    @property
+    def is_text_field(self) -> bool:
+        return self.tag == "textarea" or self.input_type in TEXT_INPUT_TYPES
+
+    def has(self, flag: int) -> bool:
+        return bool(self.node.flags & flag)
+
+    @cached_property
+    def path(self) -> str:
+        """An address such as `html/body/div[2]/#shadow-root/input`, alike on all screens with one hash."""
+        return "/".join(reversed([element._segment for element in self.lineage() if element.parent]))
+
+    @property
+    def _segment(self) -> str:
+        return self.parent._child_segments.get(self.index, self.tag) if self.parent else ""
+
+    @cached_property
+    def _child_segments(self) -> dict[int, str]:
+        seen: Counter[str] = Counter()
+        segments = {}
+        for child in self.children:
+            seen[child.tag] += 1
+            segments[child.index] = child.tag if seen[child.tag] == 1 else f"{child.tag}[{seen[child.tag]}]"
+        return segments
+
+    def lineage(self) -> Iterator["Element"]:
+        """This element and everything above it, out through shadow roots and frames."""
+        element: Element | None = self
+        while element:
+            yield element
+            element = element.parent
+
+    def descendants(self) -> Iterator["Element"]:
+        """Everything below, in document order, into shadow roots and frames."""
+        stack = [self]
+        while stack:
+            element = stack.pop()
+            if element is not self:
+                yield element
+            stack += reversed(element.children)
+            stack += filter(None, (element.content_document, element.shadow_root))
+
+
+class Tree:
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.elements: list[Element] = []
+        """Every element, document and shadow root, in document order."""
+        open_elements: list[Element] = []
+        for index, node in enumerate(nodes):
+            del open_elements[node.depth :]
+            parent = open_elements[-1] if open_elements else None
+            if parent and node.tag in (TEXT, COMMENT):
+                parent.content.append(node)
+                continue
+            element = Element(node, index, parent)
+            if parent and node.tag == DOCUMENT:
+                parent.content_document = element
+            elif parent and node.tag in (SHADOW_ROOT, CLOSED_SHADOW_ROOT):
+                parent.shadow_root = element
+            elif parent:
+                parent.children.append(element)
+                parent.content.append(element)
+            open_elements.append(element)
+            self.elements.append(element)
+        self.document = self.elements[0]
+
+    @cached_property
+    def focused(self) -> Element | None:
+        return next((element for element in reversed(self.elements) if element.node.flags & Flag.FOCUSED), None)
+
+    @cached_property
+    def body(self) -> Element:
+        return self.at("html/body") or next(iter(self.document.children), self.document)
+
+    def at(self, path: str | None) -> Element | None:
+        """The element with this path, if there is one."""
+        if not path:
+            return None
+        element = self.document
+        for segment in path.split("/"):
+            inside = filter(None, (element.shadow_root, element.content_document, *element.children))
+            if (found := next((child for child in inside if child._segment == segment), None)) is None:
+                return None
+            element = found
+        return element

@@ -1,0 +1,65 @@
+"""Text that differs from run to run without meaning anything: tokens, generated ids, timestamps and ports."""
+
+import re
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+_TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|authenticity_token|verificationtoken|^_token$|^__viewstate", re.I)
+_NAMED_TOKEN = re.compile(r"((?:csrf|xsrf|nonce)[\w-]*=)[^&#\s]+", re.I)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
+_LONG_WORD = re.compile(r"[\w+-]{16,}", re.A)
+_TIMESTAMP = re.compile(
+    r"(?<![\d.])[12]\d{9}(?:\d{3})(?:\.\d+)?(?!\d)|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+(?:Z|[+-]\d\d:?\d\d)?"
+)
+_LOOPBACK = re.compile(r"(?:https?://)?(?:127\.\d+\.\d+\.\d+|localhost|\[::1\])(?:(?::|%3A)\d+)?")
+
+
+def is_token_name(name: str) -> bool:
+    return bool(_TOKEN_NAME.search(name))
+
+
+def looks_random(word: str) -> bool:
+    """Whether a long word switches between digits, small and capital letters too often to be language."""
+    if len(word) >= 24 and re.fullmatch(r"[0-9a-f]+", word) and not word.isdigit():
+        return True
+    kinds = [0 if char.isdigit() else 1 if char.islower() else 2 for char in word if char.isalnum()]
+    # A capital that starts a word, as in camelCase, is no sign of chance.
+    switches = sum(a != b and (a, b) != (2, 1) for a, b in pairwise(kinds))
+    return switches >= 4 and switches * 5 >= len(word) and len(re.findall(r"[-_]", word)) * 6 <= len(word)
+
+
+def without_tokens(text: str) -> str:
+    """For text that no person reads, such as attributes and stored values. Visible text is never treated so."""
+    if len(text) < 13:
+        return text
+    text = _NAMED_TOKEN.sub(r"\1[token]", _JWT.sub("[token]", _UUID.sub("[token]", text)))
+    text = _TIMESTAMP.sub("[time]", text)
+    return _LONG_WORD.sub(lambda word: "[token]" if looks_random(word[0]) else word[0], text)
+
+
+def origin_of(url: str) -> str:
+    """`scheme://host:port` of a web URL, or nothing."""
+    match = re.match(r"(https?://)(?:[^/?#]*@)?([^/?#]+)", url, re.I)
+    return (match[1] + match[2]).lower() if match else ""
+
+
+def is_loopback(origin: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(origin))
+
+
+def relative_to(origin: str, url: str) -> str:
+    """The path, query and fragment of a URL on the site; any other URL as it is."""
+    if not origin or origin_of(url) != origin:
+        return url
+    rest = re.sub(r"^\w+://[^/?#]*", "", url)
+    return rest if rest.startswith("/") else "/" + rest
+
+
+def without_address(text: str, origin: str) -> str:
+    """Text with the site's address, and any loopback one, made alike for every host and port."""
+    if origin:
+        text = text.replace(origin, "[site]")
+        if ":" in (host := urlsplit(origin).netloc):
+            text = text.replace(host, "[site]")
+    return _LOOPBACK.sub("[site]", text)

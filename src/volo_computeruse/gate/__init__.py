@@ -1,0 +1,1 @@
+"""Tasks, runs, the judge and the verdict."""

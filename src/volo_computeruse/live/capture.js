@@ -1,0 +1,215 @@
+// Lists this frame's nodes as rows of core/tree.py's Node. `Flag` there names the bits.
+(volo, masks, Flag) => {
+  const LAYOUT = ["display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow"];
+  const PAINT = [
+    "color", "background-color", "background-image", "border-top-color", "border-bottom-color",
+    "border-top-left-radius", "text-decoration-line", "font-weight", "font-style", "font-size", "opacity", "filter",
+  ];
+  const SVG_PAINT = [...PAINT, "fill", "stroke"];
+  const CONTROLS = "a[href],button,input,textarea,select,summary,[role=button],[role=link],[role=checkbox]";
+  const MAX_INLINE_SOURCE = 20000;
+
+  const digest = (words) => {
+    let a = 0x811c9dc5, b = 0x9e3779b9;
+    for (let i = 0; i < words.length; i++) {
+      a = Math.imul(a ^ words[i], 0x01000193) ^ (a >>> 15);
+      b = Math.imul(b + words[i], 0x85ebca6b) ^ (b >>> 13);
+    }
+    return `${a >>> 0}.${b >>> 0}`;
+  };
+  const pixelsOf = (element, width, height) => {
+    if (!width || !height) return "";
+    try {
+      const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+      context.drawImage(element, 0, 0, width, height); // of an animated image, this draws the first frame
+      return digest(new Uint32Array(context.getImageData(0, 0, width, height).data.buffer));
+    } catch {
+      return "unreadable"; // another origin's picture
+    }
+  };
+  const imageDigests = (volo.imageDigests ??= new WeakMap());
+  const imagePixels = (image) => {
+    if (!image.complete || !image.naturalWidth) return "";
+    if (imageDigests.get(image)?.source !== image.currentSrc) {
+      const pixels = pixelsOf(image, image.naturalWidth, image.naturalHeight);
+      imageDigests.set(image, { source: image.currentSrc, pixels });
+    }
+    const { source, pixels } = imageDigests.get(image);
+    return pixels === "unreadable" ? new URL(source).pathname : pixels;
+  };
+
+  const isWatched = (field) => {
+    if (volo.late) return true;
+    for (let node = field; node; node = node.parentNode ?? node.host ?? node.defaultView) {
+      if (volo.watched.has(node)) return true;
+      if (volo.fieldEvents.some((type) => node["on" + type] && volo.hears(node, type, false))) return true;
+    }
+    return false;
+  };
+  const isExposed = (element, box) => {
+    const x = box.x + box.width / 2, y = box.y + box.height / 2;
+    if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight || element.getClientRects().length !== 1) return false;
+    return element.contains(element.getRootNode().elementFromPoint(x, y));
+  };
+  const range = document.createRange();
+  const textBox = (text) => (range.selectNode(text), range.getBoundingClientRect());
+  const hasArea = (box) => box.width > 0 && box.height > 0;
+  const isVisible = (element, style, box) => {
+    if (style.display !== "contents") return hasArea(box) && style.visibility === "visible" && element.checkVisibility();
+    return [...element.childNodes].some((child) =>
+      child.nodeType === Node.ELEMENT_NODE
+        ? isVisible(child, getComputedStyle(child), child.getBoundingClientRect())
+        : child.nodeType === Node.TEXT_NODE && hasArea(textBox(child)));
+  };
+
+  let focused = document.activeElement;
+  const shadowOf = (element) => element.shadowRoot ?? volo.shadowRoots.get(element);
+  while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused).activeElement;
+
+  const rows = [], nodes = [], described = [], roots = [];
+  const add = (node, row) => (nodes.push(node), rows.push(row));
+  const boxRow = (box) => (box.width || box.height ? [box.x, box.y, box.width, box.height] : null);
+
+  const visitElement = (element, depth, unrendered) => {
+    const tag = element.localName, computed = getComputedStyle(element), state = [];
+    unrendered ||= computed.display !== "contents" && !element.checkVisibility() && !element.closest("select");
+    const box = unrendered ? new DOMRect() : element.getBoundingClientRect();
+    let flags = unrendered ? Flag.UNRENDERED : isVisible(element, computed, box) ? Flag.VISIBLE : 0;
+    let value = "";
+    if (element === focused && element !== document.body) flags |= Flag.FOCUSED;
+    if (element.isContentEditable) flags |= Flag.CONTENT_EDITABLE;
+    if (masks && element.matches(masks)) flags |= Flag.MASKED;
+    if (flags & Flag.VISIBLE && element.matches(CONTROLS) && isExposed(element, box)) flags |= Flag.EXPOSED;
+    if ((tag === "dialog" || element.popover) && element.matches(":modal,:popover-open")) flags |= Flag.MODAL;
+    if (tag === "input" || tag === "textarea" || tag === "select") {
+      value = element.value;
+      if (element.type === "password") volo.secretFields.add(element); // a "show password" button changes the type
+      if (volo.secretFields.has(element)) flags |= Flag.SECRET;
+      if (element.checked) flags |= Flag.CHECKED;
+      if (element.indeterminate) flags |= Flag.INDETERMINATE;
+      if (isWatched(element)) flags |= Flag.WATCHED;
+      if (element.files?.length) state.push(["files", [...element.files].map((file) => file.name).join("/")]);
+      if (element === focused && (element.selectionStart ?? value.length) !== value.length) {
+        state.push(["selection", `${element.selectionStart}-${element.selectionEnd}`]);
+      }
+    }
+    if (element.checkValidity && element.matches(":invalid")) flags |= Flag.INVALID;
+    if (tag === "option" && element.selected) flags |= Flag.CHECKED;
+    if (flags & Flag.VISIBLE && tag === "img") state.push(["pixels", imagePixels(element)]);
+    if (flags & Flag.VISIBLE && tag === "canvas") state.push(["pixels", pixelsOf(element, element.width, element.height)]);
+    if (tag === "video") state.push(["pixels", element.currentSrc.split("/").pop()]);
+    if (!unrendered && element !== document.scrollingElement && (element.scrollLeft || element.scrollTop)) {
+      state.push(["scroll", `${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`]);
+    }
+    if (tag === "iframe" || tag === "frame") {
+      const left = element.clientLeft + parseFloat(computed.paddingLeft);
+      state.push(["inset", `${left},${element.clientTop + parseFloat(computed.paddingTop)}`]);
+    }
+    if ((tag === "script" || tag === "style") && element.textContent.length > MAX_INLINE_SOURCE) flags |= Flag.OMITTED;
+
+    const style = LAYOUT.map((name) => [name, computed.getPropertyValue(name)]);
+    for (const pseudo of unrendered ? [] : ["::before", "::after"]) {
+      const generated = getComputedStyle(element, pseudo), content = generated.content;
+      if (content === "none" || content === "normal" || generated.display === "none") continue;
+      if (generated.visibility !== "hidden") style.push([pseudo, content], [`${pseudo} display`, generated.display]);
+    }
+    const attrs = [...element.attributes].map((attribute) => [attribute.name, attribute.value]);
+    const row = [depth, tag, value, attrs, flags, boxRow(box), style, state];
+    add(element, row);
+    described.push([element, computed, row]);
+
+    const shadow = shadowOf(element);
+    if (shadow) visitRoot(shadow, shadow.mode === "open" ? "#shadow-root" : "#closed-shadow-root", depth + 1, unrendered);
+    if (!(flags & Flag.OMITTED)) visitChildren(element, depth + 1, unrendered);
+  };
+  const visitChildren = (parent, depth, unrendered) => {
+    for (let child = parent.firstChild; child; child = child.nextSibling) {
+      if (child.nodeType === Node.ELEMENT_NODE) visitElement(child, depth, unrendered);
+      else if (child.nodeType === Node.COMMENT_NODE) add(child, [depth, "#comment", child.data]);
+      else if (child.nodeType === Node.TEXT_NODE) {
+        add(child, [depth, "#text", child.data, [], 0, unrendered || !child.data.trim() ? null : boxRow(textBox(child))]);
+      }
+    }
+  };
+  const visitRoot = (root, tag, depth, unrendered, attrs = [], state = []) => {
+    volo.observe(root);
+    roots.push(root);
+    add(root, [depth, tag, "", attrs, 0, null, 0, state]);
+    visitChildren(root, depth + 1, unrendered);
+  };
+  const scroll = [Math.round(scrollX), Math.round(scrollY)];
+  const about = [["url", location.href], ["title", document.title], ["base", document.baseURI]];
+  visitRoot(document, "#document", 0, false, about, scroll.some(Boolean) ? [["scroll", scroll.join()]] : []);
+
+  // Paint is read as if the pointer were nowhere. It is all put back within this task, so no frame shows it.
+  const hoverRules = (volo.hoverRules ??= new WeakMap());
+  const paintsOnHover = (rules) =>
+    [...rules].flatMap((rule) => {
+      const inner = rule.styleSheet ? sheetRules(rule.styleSheet) : rule.cssRules ? paintsOnHover(rule.cssRules) : [];
+      const paints = rule.selectorText?.includes(":hover") && !rule.style.display && !rule.style.visibility;
+      return paints ? [rule, ...inner] : inner;
+    });
+  const sheetRules = (sheet) => {
+    try {
+      if (hoverRules.get(sheet)?.count !== sheet.cssRules.length) {
+        hoverRules.set(sheet, { count: sheet.cssRules.length, rules: paintsOnHover(sheet.cssRules) });
+      }
+      return hoverRules.get(sheet).rules;
+    } catch {
+      return []; // another origin's sheet cannot be read
+    }
+  };
+  const applies = (root, rule) => {
+    try {
+      return /&|:host/.test(rule.selectorText) || root.querySelector(rule.selectorText);
+    } catch {
+      return false;
+    }
+  };
+  const hovering = roots
+    .flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(sheetRules).filter((r) => applies(root, r)))
+    .map((rule) => [rule, rule.selectorText]);
+  const animations = () => roots.flatMap((root) => root.getAnimations());
+  const running = new Set(animations());
+  const skipNewTransitions = () => {
+    for (let round = 0; hovering.length && round < 5; round++) { // an inherited change starts one more on each child
+      const begun = animations().filter((each) => each instanceof CSSTransition && !running.has(each));
+      if (!begun.length) break;
+      begun.forEach((transition) => transition.cancel());
+    }
+  };
+  for (const [rule, selector] of hovering) rule.selectorText = selector.replace(/(?<!\\):hover/g, ":not(*)");
+  skipNewTransitions();
+
+  const moving = [...running].filter((each) => each.playState === "running" && each.effect?.target).map((each) => each.effect);
+  const animated = moving.map((effect) => [effect.target, effect.getKeyframes().flatMap(Object.keys)]);
+  const camel = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  const styles = new Map([["[]", 0]]);
+  for (const [element, computed, row] of described) {
+    const inMotion = animated.flatMap(([target, names]) => (target.contains(element) ? names : []));
+    if (inMotion.includes("color")) inMotion.push("borderTopColor", "borderBottomColor");
+    const names = row[4] & Flag.UNRENDERED ? [] : element instanceof SVGElement ? SVG_PAINT : PAINT;
+    for (const name of names) {
+      if (!inMotion.length || !inMotion.includes(camel(name))) row[6].push([name, computed.getPropertyValue(name)]);
+    }
+    const text = JSON.stringify(row[6]);
+    if (!styles.has(text)) styles.set(text, styles.size);
+    row[6] = styles.get(text);
+  }
+  for (const [rule, selector] of hovering) rule.selectorText = selector;
+  skipNewTransitions();
+
+  volo.nodes = nodes;
+  volo.roots = roots;
+  return {
+    rows,
+    styles: [...styles.keys()],
+    url: location.href,
+    title: document.title,
+    viewport: [innerWidth, innerHeight],
+    scale: devicePixelRatio,
+    scroll,
+    storage: volo.readStorage(),
+    storageAtStart: volo.storageAtStart,
+  };
+}

@@ -1,0 +1,134 @@
+"""Reading a tab, with all of its frames, into nodes."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from ..core.tree import Box, Flag, Node, Pairs
+from .port import done
+
+SHORT_TIMER_MS = 500
+_VOLO = "window[Symbol.for('volo')]"
+# JSON.stringify escapes a surrogate only when its other half is missing, and such text cannot be stored.
+_HALF_CHARACTER = re.compile(r"(\\\\)|\\ud[89a-f]..")
+Storage = dict[str, dict[str, str]]
+
+
+@cache
+def script(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+@cache
+def install_script() -> str:
+    """Puts the watcher and the readers into a frame, once for each document."""
+    flags = json.dumps({name: bit for name, bit in vars(Flag).items() if name.isupper()})
+    return f"""(() => {{
+        ({script("watch.js")})();
+        const volo = {_VOLO};
+        volo.look ??= async (options) => {{
+            const pending = await ({script("settle.js")})(volo, options);
+            if (options.known.includes(pending.version)) return JSON.stringify(pending);
+            const seen = {{ ...pending, ...({script("capture.js")})(volo, options.masks, {flags}) }};
+            return JSON.stringify(seen);
+        }};
+    }})()"""
+
+
+@dataclass
+class FrameView:
+    """One frame, as its own scripts see it."""
+
+    frame: Any
+    data: dict[str, Any]
+    inner: dict[int, "FrameView"] = field(default_factory=dict)
+    """Child frames, by the row of their frame element."""
+
+    def family(self) -> list["FrameView"]:
+        return [self, *(view for child in self.inner.values() for view in child.family())]
+
+
+@dataclass
+class Capture:
+    root: FrameView
+    nodes: list[Node] = field(default_factory=list)
+    sources: list[tuple[Any, int]] = field(default_factory=list)
+    """For each node, its frame and its row there."""
+
+    @property
+    def due(self) -> float | None:
+        """Seconds until the page's next timer, or None if it has none."""
+        return min((view.data["due"] for view in self.root.family() if view.data["due"] is not None), default=None)
+
+    async def handle(self, index: int) -> Any:
+        """The very DOM node that was captured, wherever the page has since moved it."""
+        frame, row = self.sources[index]
+        return await done(frame.evaluate_handle(f"row => {_VOLO}.nodes[row]", row))
+
+
+async def capture(
+    page: Any,
+    *,
+    masks: Sequence[str] = (),
+    budget: float = 0,
+    endless: Collection[str] = (),
+    previous: Capture | None = None,
+) -> Capture:
+    """Wait up to `budget` seconds for each frame to be still, and read it unless nothing ran since `previous`."""
+    known = {view.data["version"]: view.data for view in previous.root.family()} if previous else {}
+    options = {
+        "masks": ",".join(masks),
+        "budget": budget * 1000,
+        "endless": list(endless),
+        "shortTimer": SHORT_TIMER_MS,
+        "known": list(known),
+    }
+    root = await _look(page.main_frame, options, known)
+    if previous and [view.data["version"] for view in root.family()] == list(known):
+        return Capture(root, previous.nodes, previous.sources)
+    result = Capture(root)
+    _flatten(root, result, 0, 0, 0)
+    return result
+
+
+async def _look(frame: Any, options: dict[str, Any], known: dict[str, dict[str, Any]]) -> FrameView:
+    ask = f"options => {_VOLO}?.look(JSON.parse(options))"
+    reply = await done(frame.evaluate(ask, json.dumps(options)))
+    if reply is None:  # the document is older than the recorder
+        await done(frame.evaluate(install_script()))
+        reply = await done(frame.evaluate(ask, json.dumps(options)))
+    data = json.loads(_HALF_CHARACTER.sub(lambda found: found[1] or "\ufffd", reply))
+    view = FrameView(frame, known.get(data["version"], {}) | data)
+    for child in frame.child_frames:
+        if child.url and not child.is_detached():  # a lazy frame has no document to ask yet
+            element = await done(child.frame_element())
+            row = await done(element.evaluate(f"element => {_VOLO}.nodes.indexOf(element)"))
+            view.inner[row] = await _look(child, options, known)
+    return view
+
+
+def _flatten(view: FrameView, result: Capture, depth: int, left: float, top: float) -> None:
+    styles = [_style(text) for text in view.data["styles"]]
+    for index, row in enumerate(view.data["rows"]):
+        row_depth, tag, text, attrs, flags, box, style, state = row + [None, None, "", (), 0, None, 0, ()][len(row) :]
+        placed: Box | None = box and (float(box[0] + left), float(box[1] + top), float(box[2]), float(box[3]))
+        node = Node(depth + row_depth, tag, text, _pairs(attrs), flags, placed, styles[style], _pairs(state))
+        result.nodes.append(node)
+        result.sources.append((view.frame, index))
+        if index in view.inner:
+            inset_x, inset_y = map(float, dict(state).get("inset", "0,0").split(","))
+            x, y = placed[:2] if placed else (0, 0)
+            _flatten(view.inner[index], result, node.depth + 1, x + inset_x, y + inset_y)
+
+
+def _pairs(rows: Sequence[Sequence[str]]) -> Pairs:
+    return tuple([(name, value) for name, value in rows])
+
+
+@lru_cache(maxsize=1 << 12)
+def _style(text: str) -> Pairs:
+    return _pairs(json.loads(text))

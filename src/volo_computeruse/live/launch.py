@@ -1,0 +1,33 @@
+"""Finding and starting Chromium."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import VoloError
+
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+CHROMIUM_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-gpu",
+    "--disable-partial-raster",  # it makes the same page differ by a few pixels
+)
+
+
+def find_chromium() -> str | None:
+    """`VOLO_CHROMIUM`, or else one on PATH. None leaves it to Playwright's own download."""
+    if chosen := os.environ.get("VOLO_CHROMIUM"):
+        if not (found := shutil.which(Path(chosen).expanduser())):
+            raise VoloError(f"VOLO_CHROMIUM is {chosen}, which is not a program")
+        return str(found)
+    return next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+
+
+def launch_options() -> dict[str, Any]:
+    """Arguments for Playwright's `chromium.launch`."""
+    return {"executable_path": find_chromium(), "args": list(CHROMIUM_FLAGS)}

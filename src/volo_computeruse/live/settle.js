@@ -1,0 +1,36 @@
+// Resolves once this frame is still, or `budget` milliseconds have passed. It says what was pending then.
+async (volo, { budget, endless, shortTimer }) => {
+  const { native } = volo, deadline = native.now() + budget, ignored = new Set(endless);
+  const pause = (ms) => new Promise((resume) => native.setTimeout(resume, ms));
+  // A frame that is out of sight gets no animation frames.
+  const frame = () => Promise.race([new Promise(native.requestAnimationFrame), pause(50)]);
+  const awaited = () => [...volo.timers.values()].filter((timer) => timer.delay <= shortTimer && !ignored.has(timer.site));
+  const endings = () =>
+    (volo.roots ?? [document]).flatMap((root) => root.getAnimations())
+      .filter((animation) => animation.playState === "running" && animation.timeline === document.timeline)
+      .map((animation) => [animation, animation.effect.getComputedTiming().endTime - animation.currentTime])
+      .filter(([, left]) => left < Infinity);
+  const loading = () => document.readyState !== "complete" || document.fonts.status === "loading";
+
+  const sites = new Map();
+  let still = budget <= 0;
+  while (!still && native.now() < deadline) {
+    const before = volo.changes;
+    await frame();
+    await frame();
+    const short = endings().filter(([, left]) => left <= shortTimer);
+    short.forEach(([animation]) => animation.finish()); // its end is known, so there is no need to watch it
+    const timers = awaited();
+    for (const timer of timers) sites.set(timer.site, native.now());
+    still = !timers.length && !short.length && !loading() && (volo.restless || volo.changes === before);
+  }
+  if (!still) volo.restless = true;
+  const now = native.now();
+  const dues = [...[...volo.timers.values()].map((timer) => timer.due - now), ...endings().map(([, left]) => left)];
+  return {
+    document: volo.document,
+    version: `${volo.document} ${volo.changes} ${volo.wakes}`,
+    endless: still ? [] : [...sites].filter(([, seen]) => now - seen <= shortTimer).map(([site]) => site),
+    due: volo.sockets.size || loading() ? 0 : dues.length ? Math.max(0, Math.min(...dues)) / 1000 : null,
+  };
+}

@@ -1,0 +1,112 @@
+// Runs before the page's own scripts, in every frame. It watches; capture.js and settle.js read what it saw.
+() => {
+  const key = Symbol.for("volo");
+  if (window[key]) return;
+  const native = {
+    setTimeout: setTimeout.bind(window),
+    requestAnimationFrame: requestAnimationFrame.bind(window),
+    now: performance.now.bind(performance),
+  };
+  const readStorage = () => {
+    try {
+      return { localStorage: { ...localStorage }, sessionStorage: { ...sessionStorage } };
+    } catch {
+      return {}; // an opaque origin has no storage
+    }
+  };
+  const volo = {
+    native,
+    readStorage,
+    document: Math.random().toString(36).slice(2),
+    storageAtStart: readStorage(),
+    late: document.readyState !== "loading", // earlier timers and listeners went unseen
+    changes: 0, // the page visibly changed
+    wakes: 0, // some script ran, and may have changed what no observer reports
+    timers: new Map(),
+    sockets: new Set(),
+    watched: new WeakSet(),
+    secretFields: new WeakSet(),
+    shadowRoots: new WeakMap(),
+  };
+  Object.defineProperty(window, key, { value: volo });
+
+  const after = (owner, name, note) => {
+    owner[name] = new Proxy(owner[name], {
+      apply(original, self, args) {
+        const result = Reflect.apply(original, self, args);
+        note(self, args, result);
+        return result;
+      },
+    });
+  };
+
+  // A timer is known by the code that set it, so that an endless one can be told when it comes round again.
+  const callSite = () =>
+    (new Error().stack || "").split("\n").slice(3, 5).join().replace(/https?:\/\/[^/]+|\?[^:)]*/g, "");
+  const trackTimer = (name, cancel, family, repeats) => {
+    window[name] = new Proxy(window[name], {
+      apply(original, _, [callback, ...rest]) {
+        if (typeof callback !== "function") return original.call(window, callback, ...rest);
+        const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
+        const timer = { delay, due: native.now() + delay, site: `${delay} ${callSite()}` };
+        const run = function (...args) {
+          volo.wakes++;
+          if (repeats) timer.due = native.now() + delay;
+          else volo.timers.delete(family + id);
+          return callback.apply(this, args);
+        };
+        const id = original.call(window, run, ...rest);
+        volo.timers.set(family + id, timer);
+        return id;
+      },
+    });
+    after(window, cancel, (_, [id]) => volo.timers.delete(family + id));
+  };
+  trackTimer("setTimeout", "clearTimeout", "timer", false);
+  trackTimer("setInterval", "clearInterval", "timer", true);
+  trackTimer("requestAnimationFrame", "cancelAnimationFrame", "frame", false);
+
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    window[name] = new Proxy(window[name], {
+      construct(original, args, target) {
+        const source = Reflect.construct(original, args, target);
+        volo.sockets.add(source);
+        source.addEventListener("message", () => volo.wakes++);
+        source.addEventListener("close", () => volo.sockets.delete(source));
+        return source;
+      },
+    });
+  }
+
+  const changed = () => volo.changes++;
+  const observer = new MutationObserver(changed);
+  const listen = EventTarget.prototype.addEventListener;
+  volo.observe = (root) => {
+    observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    for (const type of ["input", "change", "scroll", "focusin", "focusout", "load", "toggle", "animationend"]) {
+      listen.call(root, type, changed, { capture: true, passive: true });
+    }
+  };
+  volo.observe(document);
+  for (const type of ["pointermove", "pointerup", "keyup", "resize", "hashchange", "popstate", "message"]) {
+    listen.call(window, type, () => volo.wakes++, { capture: true, passive: true });
+  }
+  after(Element.prototype, "attachShadow", (host, _, root) => {
+    volo.shadowRoots.set(host, root);
+    volo.observe(root);
+  });
+
+  volo.fieldEvents = ["beforeinput", "input", "change", "focus", "blur", "focusin", "focusout"];
+  // Only bubbling or captured events reach a listener above the field.
+  volo.hears = (target, type, capture) =>
+    volo.fieldEvents.includes(type) && (capture || "value" in target || (type !== "focus" && type !== "blur"));
+  after(EventTarget.prototype, "addEventListener", (self, [type, , options]) => {
+    if (volo.hears(self ?? window, type, options === true || options?.capture)) volo.watched.add(self ?? window);
+  });
+
+  // A WebGL canvas reads as blank between frames unless it keeps its buffer.
+  HTMLCanvasElement.prototype.getContext = new Proxy(HTMLCanvasElement.prototype.getContext, {
+    apply: (original, canvas, [type, options]) =>
+      original.call(canvas, type, /webgl/.test(type) ? { ...options, preserveDrawingBuffer: true } : options),
+  });
+}

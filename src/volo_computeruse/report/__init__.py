@@ -1,0 +1,1 @@
+"""Gate results, rendered for people and machines."""

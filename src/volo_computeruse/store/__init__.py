@@ -1,0 +1,1 @@
+"""Recordings, their file format and redaction."""

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
+
+from tests.support.site import Site
+from volo_computeruse.live.launch import launch_options
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """Real Chromium. Sync Playwright occupies the thread's event loop, so it lasts for one module only."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(**launch_options())
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_tab(chromium):
+    """Opens a plain Playwright page in a fresh context, given that context's options."""
+    contexts = []
+
+    def open_tab(**options):
+        contexts.append(chromium.new_context(**options))
+        return contexts[-1].new_page()
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
+
+
+@pytest.fixture
+def serve():
+    """Starts a loopback Site from a dict of pages."""
+    sites = []
+
+    def start(pages):
+        sites.append(Site(pages))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
