@@ -1,0 +1,107 @@
+"""A careful agent with only screenshots, a mouse and a keyboard. It knows the shop's colours, not its layout."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from caution import ATTEMPTS, EFFECT_MS, LOADING_MS, POLL_MS
+from PIL import Image
+from shop.purchase import COUPON, DELIVERY
+from shop.vision import Box, glyphs, is_dimmed, patches, read_number
+
+from volo_computeruse import GiveUp, UnseenAction
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
+T = TypeVar("T")
+
+CARD, FIELD, FOCUS_RING, AMOUNT_PAID = "#fffdf9", "#f5f8fb", "#f08a24", "#e9e3f6"
+BLUE_MUG, SUBMIT_BUTTON, ONWARD_BUTTON = "#2f66c4", "#8a4a2b", "#1d7570"
+BLANK_MS = 12_000  # loading and an error page look alike; only loading goes away by itself
+
+
+class Move(NamedTuple):
+    name: str
+    action: Callable[[], object]
+
+
+def pixel_agent(page: Page, goal: str) -> str:
+    tries: Counter[str] = Counter()
+    last_move, waited = "", 0
+    has_selected = False
+    while waited <= LOADING_MS:
+        move = None
+        if png := _attempt(page.screenshot):  # it can fail in the middle of a navigation
+            image = Image.open(BytesIO(png)).convert("RGB")
+            if paid := patches(image, AMOUNT_PAID):
+                return f"Paid {read_number(image, paid[0])}"
+            move = _choose(page, image, has_selected)
+        if move is None or waited < _patience(move.name, last_move):
+            page.wait_for_timeout(POLL_MS)
+            waited += POLL_MS
+            continue
+        last_move, waited = move.name, 0
+        has_selected = move.name.startswith("select")
+        tries[move.name] += 1
+        if tries[move.name] > ATTEMPTS:
+            raise GiveUp(f"no progress from: {move.name}")
+        _attempt(move.action)  # the next look shows whether it worked
+    raise GiveUp("the page shows nothing to act on")
+
+
+def _patience(move: str, last_move: str) -> int:
+    """How long to keep looking first. The same move again may only mean that the site has not answered yet."""
+    if move == last_move:
+        return EFFECT_MS
+    return BLANK_MS if move == "reload" else 0
+
+
+def _choose(page: Page, image: Image.Image, has_selected: bool) -> Move | None:
+    def click(name: str, boxes: list[Box]) -> Move | None:
+        if not boxes:
+            return None
+        left, top, right, bottom = boxes[0]
+        return Move(name, partial(page.mouse.click, (left + right) // 2, (top + bottom) // 2))
+
+    if is_dimmed(image):
+        return Move("close the dialog", partial(page.keyboard.press, "Escape"))
+    if not patches(image, CARD):
+        return Move("reload", page.reload)
+
+    fields, submit, onward = (patches(image, colour) for colour in (FIELD, SUBMIT_BUTTON, ONWARD_BUTTON))
+    if mug := patches(image, BLUE_MUG):
+        return click("view the cart", onward) or click("add to the cart", submit) or click("open the mug", mug)
+    if not fields:
+        return click("check out", onward)
+
+    form = DELIVERY if len(fields) > 1 else {"Coupon": COUPON}
+    if len(fields) != len(form):
+        return None  # half drawn
+    for box, (label, value) in zip(fields, form.items(), strict=True):
+        shown = len(glyphs(image, box))
+        if shown == len(value.replace(" ", "")):
+            continue
+        if not any(_surrounds(ring, box) for ring in patches(image, FOCUS_RING)):
+            return click(f"focus {label}", [box])
+        if shown and not has_selected:
+            return Move(f"select {label}", partial(page.keyboard.press, "ControlOrMeta+a"))
+        return Move(f"type {label}", partial(page.keyboard.type, value))
+    return click(f"submit {', '.join(form)}", submit)
+
+
+def _surrounds(outer: Box, inner: Box) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and outer[2] >= inner[2] and outer[3] >= inner[3]
+
+
+def _attempt(call: Callable[[], T]) -> T | None:
+    try:
+        return call()
+    except UnseenAction:
+        raise
+    except Exception:
+        return None
