@@ -1,0 +1,56 @@
+"""Computed styles, with the tag's default for a node that was made up and so has few."""
+
+from ..tree import Element, Flag
+from .dom import ROOTS, words
+from .traversal import nearest
+
+_DISPLAY = {
+    **dict.fromkeys(
+        words("""address article aside blockquote body center dd details dialog div dl dt fieldset figcaption figure
+        footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend main menu nav ol optgroup option p pre search section
+        summary ul"""),
+        "block",
+    ),
+    **dict.fromkeys(words("base datalist head link meta script style template title"), "none"),
+    **dict.fromkeys(words("button input meter progress select textarea"), "inline-block"),
+    **dict.fromkeys(ROOTS | {"slot"}, "contents"),
+    "li": "list-item",
+    "table": "table",
+    "caption": "table-caption",
+    "thead": "table-header-group",
+    "tbody": "table-row-group",
+    "tfoot": "table-footer-group",
+    "tr": "table-row",
+    "td": "table-cell",
+    "th": "table-cell",
+}
+_INITIAL = {
+    "visibility": "visible",
+    "white-space": "normal",
+    "text-transform": "none",
+    "cursor": "auto",
+    "pointer-events": "auto",
+}
+_nearest_styled = {
+    name: nearest(lambda element, name=name: name in element.style, lambda element: element.parent)  # type: ignore[misc]
+    for name in _INITIAL
+}
+
+
+def display(element: Element) -> str:
+    """Empty for an element that no slot takes, which has no computed style."""
+    value = element.style.get("display")
+    return _DISPLAY.get(element.tag, "inline") if value is None else value
+
+
+def inherited(element: Element, name: str) -> str:
+    if (value := element.style.get(name)) is not None:
+        return value
+    if name == "white-space" and element.tag == "pre":
+        return "pre"
+    source = _nearest_styled[name](element)
+    return source.style[name] if source else _INITIAL[name]
+
+
+def is_rendered(element: Element) -> bool:
+    return not element.has(Flag.UNRENDERED) and display(element) != "none"

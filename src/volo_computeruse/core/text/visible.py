@@ -1,0 +1,65 @@
+"""All the text that a person could see on a screen."""
+
+from ..screen import Screen
+from ..tree import TEXT, Element, Flag
+from .dom import BUTTON_TYPES, light_descendants
+from .javascript import normalize
+from .line_layout import laid_out_text
+from .rendered import option_text
+from .slots import flat_children
+from .styles import display, inherited, is_rendered
+from .traversal import Steps, unwind
+
+_DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
+
+
+def visible_text(screen: Screen) -> str:
+    """Includes shadow roots, frames and the labels of buttons, but nothing that was typed into a field."""
+    if "visible_text" not in screen.memo:
+        pieces: list[str] = []
+        unwind(_collect(screen.tree.document, pieces))
+        screen.memo["visible_text"] = normalize("".join(pieces))
+    text: str = screen.memo["visible_text"]
+    return text
+
+
+def _collect(element: Element, pieces: list[str]) -> Steps[None]:
+    if not is_rendered(element) or _is_clipped_away(element):
+        return
+    painted = inherited(element, "visibility") == "visible"
+    gap = "" if display(element) in ("inline", "contents") and element.tag not in ("br", "iframe", "text") else " "
+    pieces.append(gap)
+    if element.content_document:
+        if element.visible:
+            yield _collect(element.content_document, pieces)
+    elif element.tag in ("input", "select"):
+        pieces.append(_control_label(element) if painted else "")
+    else:
+        for place in flat_children(element):
+            child = place[0].content[place[1]]
+            if isinstance(child, Element):
+                yield _collect(child, pieces)
+            elif child.tag == TEXT and painted:
+                pieces.append(laid_out_text(place))
+    pieces.append(gap)
+
+
+def _is_clipped_away(element: Element) -> bool:
+    """Transparent, or folded to nothing as a closed accordion is."""
+    if element.style.get("opacity") == "0":
+        return True
+    if element.tag in ("html", "body") or display(element) in ("inline", "contents"):
+        return False
+    clips = element.style.get("overflow", "visible") != "visible"
+    return clips and not (element.box and element.box[2] and element.box[3])
+
+
+def _control_label(control: Element) -> str:
+    if control.tag == "select":
+        shows_all = "multiple" in control.attrs or control.attrs.get("size", "1") not in ("", "0", "1")
+        options = [each for each in light_descendants(control) if each.tag == "option"]
+        shown = [each for each in options if (is_rendered(each) if shows_all else each.has(Flag.CHECKED))]
+        return " ".join(each.attrs.get("label") or option_text(each) for each in shown)
+    if control.input_type in BUTTON_TYPES:
+        return control.attrs.get("value", _DEFAULT_LABELS.get(control.input_type or "", ""))
+    return ""
