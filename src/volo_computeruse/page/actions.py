@@ -1,0 +1,297 @@
+"""The actions on an element. Each waits for Playwright's checks for that action, and then asks the environment."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from pydantic import JsonValue
+
+from ..core.errors import page_error
+from ..core.events import ActionEvent, Kind
+from ..core.screen import Screen
+from ..core.tree import Element, Flag
+from . import forms, states
+from .call import Call
+from .files import Files, describe_uploads, read_uploads, require_room
+from .geometry import Position, point_in, share_in_viewport
+from .input import pointer_options
+from .scripts import as_json
+from .surface import decline
+from .target import Target
+
+T = TypeVar("T")
+_CLICKABLE = ("visible", "enabled", "interactive")
+_FILLABLE = ("visible", "enabled", "editable", "interactive")
+
+
+class Actionable(Target):
+    async def click(
+        self,
+        *,
+        modifiers: Sequence[str] | None = None,
+        position: Position | None = None,
+        delay: float | None = None,
+        button: str | None = None,
+        click_count: int | None = None,
+        timeout: float | None = None,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        trial: bool | None = None,
+        steps: int | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        call = self._pointer_call("click", timeout, trial, scroll, steps)
+        options = pointer_options(call, button, click_count, modifiers, position, force)
+        element = await self._point_at(call, "click", _CLICKABLE, options, position)
+        if self._tab.listeners.hear("filechooser") and button in (None, "left"):
+            await self._tab.page._offer_file_chooser(states.control_of(element))
+
+    async def dblclick(
+        self,
+        *,
+        modifiers: Sequence[str] | None = None,
+        position: Position | None = None,
+        delay: float | None = None,
+        button: str | None = None,
+        timeout: float | None = None,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        trial: bool | None = None,
+        steps: int | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        call = self._pointer_call("dblclick", timeout, trial, scroll, steps)
+        options = pointer_options(call, button, 2, modifiers, position, force)
+        await self._point_at(call, "click", _CLICKABLE, options, position)
+
+    async def hover(
+        self,
+        *,
+        modifiers: Sequence[str] | None = None,
+        position: Position | None = None,
+        timeout: float | None = None,
+        no_wait_after: bool | None = None,
+        force: bool | None = None,
+        trial: bool | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        call = self._pointer_call("hover", timeout, trial, scroll)
+        options = pointer_options(call, modifiers=modifiers, position=position, force=force)
+        await self._point_at(call, "hover", ("visible",), options, position)
+
+    async def check(
+        self,
+        *,
+        position: Position | None = None,
+        timeout: float | None = None,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        trial: bool | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        await self._set_checked(self._pointer_call("check", timeout, trial, scroll), True, position, force)
+
+    async def uncheck(
+        self,
+        *,
+        position: Position | None = None,
+        timeout: float | None = None,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        trial: bool | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        await self._set_checked(self._pointer_call("uncheck", timeout, trial, scroll), False, position, force)
+
+    async def set_checked(
+        self,
+        checked: bool,
+        *,
+        position: Position | None = None,
+        timeout: float | None = None,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        trial: bool | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        call = self._pointer_call("set_checked", timeout, trial, scroll)
+        await self._set_checked(call, bool(checked), position, force)
+
+    async def fill(
+        self, value: str, *, timeout: float | None = None, no_wait_after: bool | None = None, force: bool | None = None
+    ) -> None:
+        await self._fill(self._call("fill", timeout), value, force)
+
+    async def press(
+        self, key: str, *, delay: float | None = None, timeout: float | None = None, no_wait_after: bool | None = None
+    ) -> None:
+        call = self._call("press", timeout)
+        await self._act(call, "key", value=call.text("key", key))
+
+    async def type(
+        self, text: str, *, delay: float | None = None, timeout: float | None = None, no_wait_after: bool | None = None
+    ) -> None:
+        call = self._call("type", timeout)
+        await self._act(call, "keystrokes", value=call.text("text", text))
+
+    async def focus(self, *, timeout: float | None = None) -> None:
+        await self._act(self._call("focus", timeout), "focus")
+
+    async def select_text(self, *, force: bool | None = None, timeout: float | None = None) -> None:
+        call = self._call("select_text", timeout)
+        await self._act(call, "select_text", () if force else ("visible",), options=_forced(force))
+
+    async def scroll_into_view_if_needed(self, *, timeout: float | None = None) -> None:
+        await self._act(self._call("scroll_into_view_if_needed", timeout), "scroll", ("rendered",))
+
+    async def dispatch_event(
+        self, type: str, event_init: Mapping[str, Any] | None = None, *, timeout: float | None = None
+    ) -> None:
+        call = self._call("dispatch_event", timeout)
+        options = {"init": as_json(call, event_init)} if event_init else {}
+        await self._act(call, "dispatch", value=call.text("type", type), options=options)
+
+    async def select_option(
+        self,
+        value: str | Sequence[str] | None = None,
+        *,
+        index: int | Sequence[int] | None = None,
+        label: str | Sequence[str] | None = None,
+        element: Target | Sequence[Target] | None = None,
+        timeout: float | None = None,
+        no_wait_after: bool | None = None,
+        force: bool | None = None,
+    ) -> list[str]:
+        call = self._call("select_option", timeout)
+        choices = [
+            *(forms.Choice("value", call.text("value", each)) for each in _listed(value)),
+            *(forms.Choice("label", call.text("label", each)) for each in _listed(label)),
+            *(forms.Choice("index", each) for each in _listed(index)),
+        ]
+
+        def probe(screen: Screen) -> tuple[Element, dict[int, Element]]:
+            select = states.control_of(self._ready(screen, () if force else _CLICKABLE))
+            handles = [forms.Choice("element", each._ready(screen)) for each in _listed(element)]
+            return select, forms.choose(select, choices + handles)
+
+        asked = ActionEvent(kind="select", target=self._selector, value=", ".join(str(each.wanted) for each in choices))
+        select, chosen = await self._prepare(call, asked, probe)
+        labels = ", ".join(map(forms.option_label, chosen.values()))
+        options = {"index": list(chosen), **_forced(force or not select.visible)}
+        await self._send(call, asked, select, value=labels, options=options)
+        return [forms.option_value(option) for option in chosen.values()]
+
+    async def set_input_files(
+        self, files: Files, *, timeout: float | None = None, no_wait_after: bool | None = None
+    ) -> None:
+        call, uploads = self._call("set_input_files", timeout), read_uploads(files)
+
+        def probe(screen: Screen) -> Element:
+            field = states.control_of(self._ready(screen))
+            require_room(field, uploads)
+            return field
+
+        action = ActionEvent(kind="upload", target=self._selector, value=describe_uploads(uploads), files=uploads)
+        await self._send(call, action, await self._prepare(call, action, probe))
+
+    def _pointer_call(
+        self, method: str, timeout: float | None, trial: bool | None, scroll: str | None, steps: int | None = None
+    ) -> Call:
+        call = self._call(method, timeout)
+        if trial or scroll or steps:
+            decline(call.name, trial=trial, scroll=scroll not in (None, "auto"), steps=steps not in (None, 1))
+        return call
+
+    async def _prepare(self, call: Call, action: ActionEvent, probe: Callable[[Screen], T]) -> T:
+        return await self._tab.until(call, probe, action=action, unobstructed="force" not in action.options)
+
+    async def _send(self, call: Call, action: ActionEvent, element: Element, **changes: object) -> None:
+        await self._tab.session.act(call, action.model_copy(update={"element": element.path, **changes}))
+
+    async def _act(
+        self,
+        call: Call,
+        kind: Kind,
+        checks: Sequence[str] = (),
+        *,
+        value: str = "",
+        options: dict[str, JsonValue] | None = None,
+    ) -> None:
+        action = ActionEvent(kind=kind, target=self._selector, value=value, options=options or {})
+        await self._send(call, action, await self._prepare(call, action, lambda screen: self._ready(screen, checks)))
+
+    async def _point_at(
+        self, call: Call, kind: Kind, checks: Sequence[str], options: dict[str, JsonValue], position: Position | None
+    ) -> Element:
+        action = ActionEvent(kind=kind, target=self._selector, options=options)
+        checks = () if "force" in options else checks
+        element = await self._prepare(call, action, lambda screen: self._ready(screen, checks))
+        await self._send_pointer(call, action, element, element, position)
+        return element
+
+    async def _send_pointer(
+        self, call: Call, action: ActionEvent, element: Element, ends_on: Element, position: Position | None
+    ) -> None:
+        environment = self._tab.environment
+        before = environment.screen
+        await self._send(call, action, element)
+        if not ends_on.has(Flag.EXPOSED) and share_in_viewport(before, ends_on)[0] < 1:  # it was scrolled to first
+            ends_on = environment.screen.tree.at(ends_on.path) or ends_on
+        self._tab.pointer = point_in(ends_on, position)
+
+    async def _fill(self, call: Call, value: str, force: bool | None) -> None:
+        def probe(screen: Screen) -> Element:
+            field = states.control_of(self._ready(screen, () if force else _FILLABLE))
+            forms.require_fillable(field, value)
+            return field
+
+        action = ActionEvent(
+            kind="type", target=self._selector, value=call.text("value", value), options=_forced(force)
+        )
+        field = await self._prepare(call, action, probe)
+        # Through a label, only the label has to be visible.
+        await self._send(call, action, field, options=_forced(force or not field.visible))
+
+    async def _set_checked(self, call: Call, checked: bool, position: Position | None, force: bool | None) -> None:
+        def probe(screen: Screen) -> Element | None:
+            element = self._ready(screen)
+            if states.is_checked(element) == checked:
+                return None
+            control = states.control_of(element)
+            if not checked and control.input_type == "radio":
+                raise page_error("Cannot uncheck radio button. Check another one of its group instead.")
+            self._ready(screen, () if force else _CLICKABLE)
+            # A styled box is often hidden or covered by its label, and then only the label can be clicked.
+            return control if control.has(Flag.EXPOSED) and not position else element
+
+        options = pointer_options(call, position=position, force=force)
+        action = ActionEvent(kind="check" if checked else "uncheck", target=self._selector, options=options)
+        if element := await self._prepare(call, action, probe):
+            await self._send_pointer(call, action, element, element, position)
+
+    async def _drag_to(
+        self,
+        call: Call,
+        target: Target,
+        source_position: Position | None,
+        target_position: Position | None,
+        force: bool | None,
+    ) -> None:
+        options = _forced(force)
+        for name, position in (("source_position", source_position), ("target_position", target_position)):
+            if position:
+                options[name] = pointer_options(call, position=position)["position"]
+        action = ActionEvent(kind="drag", target=self._selector, options=options)
+        checks = () if force else ("visible",)
+        source, end = await self._prepare(
+            call, action, lambda screen: (self._ready(screen, checks), target._ready(screen, checks))
+        )
+        action = action.model_copy(update={"options": {**options, "to": end.path}})
+        await self._send_pointer(call, action, source, end, target_position)
+
+
+def _forced(force: bool | None) -> dict[str, JsonValue]:
+    return {"force": True} if force else {}
+
+
+def _listed(given: Any) -> Sequence[Any]:
+    return () if given is None else given if isinstance(given, list | tuple) else (given,)

@@ -1,0 +1,398 @@
+"""Playwright's assertions, retried on the environment's clock."""
+
+from collections.abc import Callable, Coroutine, Sequence
+from copy import copy
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
+from urllib.parse import urljoin
+
+from ..core import aria, text
+from ..core.errors import PageError, page_error
+from ..core.events import ActionEvent
+from ..core.screen import Screen
+from ..core.tree import Element, Flag
+from . import forms, states
+from .call import Call
+from .geometry import share_in_viewport
+from .locator import Locator
+from .matching import Matcher, each_matches, has_classes, matcher, some_match_in_order
+from .page import AsyncPage
+from .scripts import FIRST_PAUSE, as_json
+from .selectors import Text
+from .surface import Api, shaped_like
+from .tab import TabLink
+
+DEFAULT_MILLISECONDS = 5000
+# A screen has the other captured properties as they would be with the pointer nowhere.
+_CAPTURED_AS_SEEN = ("display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow")
+_STYLE_SCRIPT = "(element, [name, pseudo]) => getComputedStyle(element, pseudo).getPropertyValue(name)"
+_PROPERTY_SCRIPT = "(element, path) => path.split('.').reduce((owner, name) => owner?.[name], element)"
+_VIEWPORT_SCRIPT = """element => new Promise(answer => new IntersectionObserver((entries, observer) => {
+  observer.disconnect();
+  answer(entries[0].intersectionRatio);
+}).observe(element))"""
+
+
+class Finding(NamedTuple):
+    holds: bool | None
+    """None where neither the assertion nor its negation holds, as with the text of an absent element."""
+    actual: object
+
+
+class Question(NamedTuple):
+    """What the screen cannot settle, and a script must."""
+
+    element: Element
+    script: str
+    arg: Any
+    holds: Callable[[Any], bool]
+
+
+Judge = Callable[[Screen], Finding | Question]
+Assertion = TypeVar("Assertion", bound=Callable[..., Coroutine[Any, Any, None]])
+
+
+def _negated(assertion: Assertion) -> Assertion:
+    @wraps(assertion)
+    async def negation(self: "Assertions", /, *args: Any, **kwargs: Any) -> None:
+        __tracebackhide__ = True
+        opposite = copy(self)
+        opposite._wanted = False
+        await assertion(opposite, *args, **kwargs)
+
+    return cast(Assertion, negation)
+
+
+class Assertions(Api):
+    _wanted = True
+
+    def __init__(self, tab: TabLink, selector: str, message: str | None, timeout: float | None) -> None:
+        self._tab = tab
+        self._selector = selector
+        self._message = message
+        self._timeout = timeout
+
+    async def _assert(self, claim: str, expected: object, timeout: float | None, judge: Judge) -> None:
+        __tracebackhide__ = True
+        call = Call(self._tab.environment, "expect", timeout, self._timeout, DEFAULT_MILLISECONDS)
+        pause = FIRST_PAUSE
+        while True:
+            screen = await self._tab.observe_unobstructed(call)
+            try:
+                finding = judge(screen)
+            except PageError as error:
+                raise AssertionError(self._complaint(claim, expected, None, error.message)) from None
+            if asked := isinstance(finding, Question):
+                finding = await self._ask(call, finding)
+            if finding.holds == self._wanted:
+                return
+            if (left := call.left) <= 0:
+                raise AssertionError(self._complaint(claim, expected, finding.actual, call.exceeded))
+            await self._tab.session.wait(min(pause, left) if asked else left)
+            pause *= 2
+
+    async def _ask(self, call: Call, question: Question) -> Finding:
+        action = ActionEvent(
+            kind="evaluate",
+            target=self._selector,
+            element=question.element.path,
+            value=question.script,
+            options={} if question.arg is None else {"arg": question.arg},
+        )
+        answer = (await self._tab.session.act(call, action)).value
+        return Finding(question.holds(answer), answer)
+
+    def _complaint(self, claim: str, expected: object, actual: object, cause: str) -> str:
+        if self._message:
+            heading = self._message + ("" if expected is None else f"\nExpected value: '{expected}'")
+        else:
+            heading = claim if self._wanted else claim.replace("expected to", "expected not to")
+            heading += "" if expected is None else f" '{expected}'"
+        where = f"\nSelector: {self._selector}" if self._selector else ""
+        return f"{heading}\nActual value: {actual}\n{cause}{where}"
+
+
+@shaped_like("PageAssertions", lacks="to_match_aria_snapshot not_to_match_aria_snapshot")
+class PageAssertions(Assertions):
+    def __init__(self, page: AsyncPage, message: str | None, timeout: float | None) -> None:
+        super().__init__(page._tab, "", message, timeout)
+
+    async def to_have_title(self, title_or_reg_exp: Text, *, timeout: float | None = None) -> None:
+        matches = matcher(title_or_reg_exp, loose=True)
+        claim = "Page title expected to be"
+        await self._assert(
+            claim, title_or_reg_exp, timeout, lambda screen: Finding(matches(screen.title), screen.title)
+        )
+
+    async def to_have_url(
+        self, url_or_reg_exp: Text, *, timeout: float | None = None, ignore_case: bool | None = None
+    ) -> None:
+        expected, base_url = url_or_reg_exp, self._tab.session.base_url
+        if isinstance(expected, str) and base_url:
+            expected = urljoin(base_url, expected)
+        matches = matcher(expected, ignore_case)
+        claim = "Page URL expected to be"
+        await self._assert(claim, expected, timeout, lambda screen: Finding(matches(screen.url), screen.url))
+
+    not_to_have_title = _negated(to_have_title)
+    not_to_have_url = _negated(to_have_url)
+
+
+@shaped_like(
+    "LocatorAssertions",
+    lacks="""to_match_aria_snapshot not_to_match_aria_snapshot
+    to_have_accessible_error_message not_to_have_accessible_error_message""",
+)
+class LocatorAssertions(Assertions):
+    def __init__(self, locator: Locator, message: str | None, timeout: float | None) -> None:
+        super().__init__(locator._tab, locator._selector, message, timeout)
+        self._locator = locator
+
+    async def to_be_attached(self, *, attached: bool | None = None, timeout: float | None = None) -> None:
+        await self._is(("attached", "detached"), attached, timeout, lambda element: True, if_absent=False)
+
+    async def to_be_visible(self, *, visible: bool | None = None, timeout: float | None = None) -> None:
+        await self._is(("visible", "hidden"), visible, timeout, states.is_visible, if_absent=False)
+
+    async def to_be_hidden(self, *, timeout: float | None = None) -> None:
+        await self.to_be_visible(visible=False, timeout=timeout)
+
+    async def to_be_enabled(self, *, enabled: bool | None = None, timeout: float | None = None) -> None:
+        await self._is(("enabled", "disabled"), enabled, timeout, states.is_enabled)
+
+    async def to_be_disabled(self, *, timeout: float | None = None) -> None:
+        await self.to_be_enabled(enabled=False, timeout=timeout)
+
+    async def to_be_editable(self, *, editable: bool | None = None, timeout: float | None = None) -> None:
+        await self._is(("editable", "readonly"), editable, timeout, states.is_editable)
+
+    async def to_be_checked(
+        self, *, timeout: float | None = None, checked: bool | None = None, indeterminate: bool | None = None
+    ) -> None:
+        def is_mixed(element: Element) -> bool:
+            if checked is not None:
+                raise page_error("Error: checked and indeterminate cannot be asserted together")
+            return states.checked_state(element) == "mixed"
+
+        if indeterminate:
+            await self._is(("indeterminate", "determinate"), True, timeout, is_mixed)
+        else:
+            await self._is(("checked", "unchecked"), checked, timeout, states.is_checked)
+
+    async def to_be_empty(self, *, timeout: float | None = None) -> None:
+        def is_empty(element: Element) -> bool:
+            return not (element.value if element.tag in ("input", "textarea") else text.text_content(element).strip())
+
+        await self._is(("empty", "not empty"), True, timeout, is_empty)
+
+    async def to_be_focused(self, *, timeout: float | None = None) -> None:
+        def is_focused(element: Element) -> bool:
+            return states.is_focused(element, self._tab.screen.tree.focused)
+
+        await self._is(("focused", "inactive"), True, timeout, is_focused)
+
+    async def to_be_in_viewport(self, *, ratio: float | None = None, timeout: float | None = None) -> None:
+        def enough(share: float) -> bool:
+            return share > 0 and share > (ratio or 0) - 1e-9
+
+        def judge(screen: Screen) -> Finding | Question:
+            element = self._locator._find(screen)
+            if element is None or not states.is_rendered(element):
+                return Finding(False, "not rendered")
+            least, most = share_in_viewport(screen, element)
+            if enough(least) == enough(most):
+                return Finding(enough(most), f"viewport ratio {most}")
+            return Question(element, _VIEWPORT_SCRIPT, None, enough)
+
+        await self._assert("Locator expected to be in viewport", None, timeout, judge)
+
+    async def to_have_count(self, count: int, *, timeout: float | None = None) -> None:
+        def judge(screen: Screen) -> Finding:
+            actual = len(self._locator._matches(screen))
+            return Finding(actual == count, actual)
+
+        await self._assert("Locator expected to have count", count, timeout, judge)
+
+    async def to_have_text(
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        use_inner_text: bool | None = None,
+        timeout: float | None = None,
+        ignore_case: bool | None = None,
+    ) -> None:
+        read = text.inner_text if use_inner_text else _matched_text
+        await self._has("have text", expected, timeout, read, lambda each: matcher(each, ignore_case, loose=True))
+
+    async def to_contain_text(
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        use_inner_text: bool | None = None,
+        timeout: float | None = None,
+        ignore_case: bool | None = None,
+    ) -> None:
+        def containing(each: Text) -> Matcher:
+            return matcher(each, ignore_case, part=True, loose=True)
+
+        read = text.inner_text if use_inner_text else _matched_text
+        await self._has("contain text", expected, timeout, read, containing, some_match_in_order)
+
+    async def to_have_class(self, expected: Text | Sequence[Text], *, timeout: float | None = None) -> None:
+        await self._has("have class", expected, timeout, lambda element: element.attrs.get("class", ""))
+
+    async def to_contain_class(self, expected: str | Sequence[str], *, timeout: float | None = None) -> None:
+        await self._has("contain class", expected, timeout, lambda element: element.attrs.get("class", ""), has_classes)
+
+    async def to_have_id(self, id: Text, *, timeout: float | None = None) -> None:
+        await self._has("have ID", id, timeout, lambda element: element.attrs.get("id", ""))
+
+    async def to_have_role(self, role: str, *, timeout: float | None = None) -> None:
+        await self._has("have accessible role", role, timeout, lambda element: aria.role(element) or "")
+
+    async def to_have_value(self, value: Text, *, timeout: float | None = None) -> None:
+        await self._has("have Value", value, timeout, states.field_value)
+
+    async def to_have_values(self, values: Sequence[Text], *, timeout: float | None = None) -> None:
+        matchers = [matcher(value) for value in values]
+
+        def judge(element: Element) -> Finding:
+            select = states.control_of(element)
+            if select.tag != "select" or "multiple" not in select.attrs:
+                raise page_error("Error: Not a select element with a multiple attribute")
+            actual = [forms.option_value(option) for option in forms.options_of(select) if option.has(Flag.CHECKED)]
+            return Finding(each_matches(matchers, actual), actual)
+
+        await self._of_element("have Values", values, timeout, judge)
+
+    async def to_have_attribute(
+        self, name: str, value: Text | None = None, *, ignore_case: bool | None = None, timeout: float | None = None
+    ) -> None:
+        matches = None if value is None else matcher(value, ignore_case)
+
+        def judge(element: Element) -> Finding:
+            actual = states.attribute(element, name)
+            return Finding(actual is not None and (matches is None or matches(actual)), actual)
+
+        await self._of_element("have attribute", value, timeout, judge)
+
+    async def to_have_accessible_name(
+        self, name: Text, *, ignore_case: bool | None = None, timeout: float | None = None
+    ) -> None:
+        matches = matcher(name, ignore_case, loose=True)
+        await self._has("have accessible name", name, timeout, aria.accessible_name, lambda _: matches)
+
+    async def to_have_accessible_description(
+        self, description: Text, *, ignore_case: bool | None = None, timeout: float | None = None
+    ) -> None:
+        matches, read = matcher(description, ignore_case, loose=True), aria.accessible_description
+        await self._has("have accessible description", description, timeout, read, lambda _: matches)
+
+    async def to_have_css(
+        self, name: str, value: Text, *, pseudo: str | None = None, timeout: float | None = None
+    ) -> None:
+        matches = matcher(value)
+
+        def judge(element: Element) -> Finding | Question:
+            if not pseudo and name in element.style and (name in _CAPTURED_AS_SEEN or self._tab.pointer is None):
+                return Finding(matches(element.style[name]), element.style[name])
+            return Question(element, _STYLE_SCRIPT, [name, pseudo and f"::{pseudo}"], matches)
+
+        await self._of_element("have CSS", value, timeout, judge)
+
+    async def to_have_js_property(self, name: str, value: Any, *, timeout: float | None = None) -> None:
+        wanted = as_json(self._tab.call("to_have_js_property"), value)
+
+        def equals(actual: object) -> bool:
+            return actual == wanted and isinstance(actual, bool) == isinstance(wanted, bool)
+
+        await self._of_element(
+            "have JS Property", value, timeout, lambda element: Question(element, _PROPERTY_SCRIPT, name, equals)
+        )
+
+    not_to_be_attached = _negated(to_be_attached)
+    not_to_be_checked = _negated(to_be_checked)
+    not_to_be_disabled = _negated(to_be_disabled)
+    not_to_be_editable = _negated(to_be_editable)
+    not_to_be_empty = _negated(to_be_empty)
+    not_to_be_enabled = _negated(to_be_enabled)
+    not_to_be_focused = _negated(to_be_focused)
+    not_to_be_hidden = _negated(to_be_hidden)
+    not_to_be_in_viewport = _negated(to_be_in_viewport)
+    not_to_be_visible = _negated(to_be_visible)
+    not_to_contain_class = _negated(to_contain_class)
+    not_to_contain_text = _negated(to_contain_text)
+    not_to_have_accessible_description = _negated(to_have_accessible_description)
+    not_to_have_accessible_name = _negated(to_have_accessible_name)
+    not_to_have_attribute = _negated(to_have_attribute)
+    not_to_have_class = _negated(to_have_class)
+    not_to_have_count = _negated(to_have_count)
+    not_to_have_css = _negated(to_have_css)
+    not_to_have_id = _negated(to_have_id)
+    not_to_have_js_property = _negated(to_have_js_property)
+    not_to_have_role = _negated(to_have_role)
+    not_to_have_text = _negated(to_have_text)
+    not_to_have_value = _negated(to_have_value)
+    not_to_have_values = _negated(to_have_values)
+
+    async def _of_element(
+        self,
+        claim: str,
+        expected: object,
+        timeout: float | None,
+        judge: Callable[[Element], Finding | Question],
+        if_absent: bool | None = None,
+    ) -> None:
+        def judge_screen(screen: Screen) -> Finding | Question:
+            element = self._locator._find(screen)
+            return judge(element) if element else Finding(if_absent, None)
+
+        await self._assert(f"Locator expected to {claim}", expected, timeout, judge_screen)
+
+    async def _is(
+        self,
+        words: tuple[str, str],
+        first: bool | None,
+        timeout: float | None,
+        test: Callable[[Element], bool],
+        if_absent: bool | None = None,
+    ) -> None:
+        """Asserts the first of two opposite states, or the second if `first` is False."""
+        wanted = first is not False
+
+        def judge(element: Element) -> Finding:
+            actual = test(element)
+            return Finding(actual == wanted, words[not actual])
+
+        absent = None if if_absent is None else if_absent == wanted
+        await self._of_element(f"be {words[not wanted]}", None, timeout, judge, absent)
+
+    async def _has(
+        self,
+        claim: str,
+        expected: Any,
+        timeout: float | None,
+        read: Callable[[Element], str],
+        matcher_for: Callable[[Any], Matcher] = matcher,
+        compare: Callable[[Sequence[Matcher], Sequence[str]], bool] = each_matches,
+    ) -> None:
+        """Compares some text of the one element or, given a list, of all the matching elements."""
+        many = isinstance(expected, Sequence) and not isinstance(expected, str)
+        matchers = [matcher_for(each) for each in (expected if many else [expected])]
+
+        def judge_one(element: Element) -> Finding:
+            actual = read(element)
+            return Finding(matchers[0](actual), actual)
+
+        def judge_all(screen: Screen) -> Finding:
+            actual = [read(element) for element in self._locator._matches(screen)]
+            return Finding(compare(matchers, actual), actual)
+
+        if many:
+            await self._assert(f"Locator expected to {claim}", expected, timeout, judge_all)
+        else:
+            await self._of_element(claim, expected, timeout, judge_one)
+
+
+def _matched_text(element: Element) -> str:
+    raise NotImplementedError

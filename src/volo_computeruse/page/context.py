@@ -1,0 +1,54 @@
+"""`page.context`: the tabs together."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..core.events import ActionEvent
+from .emitter import Emitter
+from .surface import shaped_like
+from .waiter import Predicate, Waiter
+
+if TYPE_CHECKING:
+    from .page import AsyncPage
+    from .session import Session
+
+
+@shaped_like(
+    "BrowserContext",
+    lacks="""add_cookies add_init_script clear_cookies clear_permissions close cookies expect_console_message
+    expose_binding expose_function grant_permissions is_closed new_cdp_session route route_from_har route_web_socket
+    set_extra_http_headers set_geolocation set_http_credentials set_offline set_storage_state storage_state unroute
+    unroute_all""",
+    lacks_properties="background_pages browser clock credentials debugger request service_workers tracing",
+)
+class BrowserContext(Emitter):
+    _events = ("dialog", "page")
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self._listeners = session.listeners
+
+    @property
+    def pages(self) -> "list[AsyncPage]":
+        return [tab.page for tab in self._session.tabs.values() if not tab.closed]
+
+    async def new_page(self) -> "AsyncPage":
+        call = self._session.call("BrowserContext.new_page")
+        await self._session.observe()
+        known = set(self._session.tabs)
+        await self._session.act(call, ActionEvent(kind="new_tab"))
+        for tab in self._session.tabs.values():
+            if tab.id not in known:
+                return tab.page
+        raise call.error("no tab opened")
+
+    def expect_page(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> "Waiter[AsyncPage]":
+        return self._waiter("page", predicate, timeout)
+
+    def set_default_timeout(self, timeout: float) -> None:
+        self._session.timeout = timeout
+
+    def set_default_navigation_timeout(self, timeout: float) -> None:
+        self._session.navigation_timeout = timeout
+
+    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+        return Waiter(self._session, None, self._session.call("BrowserContext.expect_event", timeout), event, predicate)

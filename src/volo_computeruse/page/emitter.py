@@ -1,0 +1,53 @@
+"""The event methods that a page and its context share."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from .listeners import Handler, Listeners
+from .surface import Api, unsupported
+from .waiter import Predicate, Waiter
+
+if TYPE_CHECKING:
+    from .session import Session
+
+
+class Emitter(Api):
+    _events: ClassVar[tuple[str, ...]]
+    _session: "Session"
+    _listeners: Listeners
+
+    def on(self, event: str, f: Handler) -> None:
+        self._listen(event, f, once=False)
+
+    def once(self, event: str, f: Handler) -> None:
+        self._listen(event, f, once=True)
+
+    def remove_listener(self, event: str, f: Handler) -> None:
+        self._listeners.remove(event, f)
+        if event == "dialog":
+            self._session.route_dialogs()
+
+    def expect_event(
+        self, event: str, predicate: Predicate | None = None, *, timeout: float | None = None
+    ) -> Waiter[Any]:
+        if event == "dialog":
+            raise unsupported('Waiting for the event "dialog"', 'answer it in a handler given to on("dialog", ...)')
+        self._require(event)
+        return self._waiter(event, predicate, timeout)
+
+    async def wait_for_event(
+        self, event: str, predicate: Predicate | None = None, *, timeout: float | None = None
+    ) -> Any:
+        return await self.expect_event(event, predicate, timeout=timeout)._result_since_last_step()
+
+    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+        raise NotImplementedError
+
+    def _listen(self, event: str, handler: Handler, *, once: bool) -> None:
+        self._require(event)
+        self._listeners.add(event, handler, once=once)
+        if event == "dialog":
+            self._session.route_dialogs()
+
+    def _require(self, event: str) -> None:
+        if event not in self._events:
+            raise unsupported(f'The {self._title} event "{event}"', f"its events are {', '.join(self._events)}")

@@ -1,0 +1,47 @@
+"""`expect`, for our pages and for Playwright's own."""
+
+from importlib import import_module
+from typing import Any
+
+from .assertions import LocatorAssertions, PageAssertions
+from .locator import Locator
+from .page import AsyncPage
+from .surface import unsupported
+from .sync import SyncApi, to_async, to_sync
+
+
+class Expect:
+    def __init__(self) -> None:
+        self._timeout: float | None = None
+
+    def __call__(self, actual: Any, message: str | None = None) -> Any:
+        subject = to_async(actual)
+        if isinstance(subject, Locator):
+            assertions: object = LocatorAssertions(subject, message, self._timeout)
+        elif isinstance(subject, AsyncPage):
+            assertions = PageAssertions(subject, message, self._timeout)
+        else:
+            return self._playwrights(actual)(actual, message)
+        return to_sync(assertions) if isinstance(actual, SyncApi) else assertions
+
+    def set_options(self, timeout: float | None = None) -> None:
+        """Sets how many milliseconds assertions retry for. None restores the default."""
+        self._timeout = timeout
+
+    def soft(self, actual: Any, message: str | None = None) -> Any:
+        if isinstance(to_async(actual), Locator | AsyncPage):
+            raise unsupported("expect.soft")
+        return self._playwrights(actual).soft(actual, message)
+
+    def _playwrights(self, actual: object) -> Any:
+        package = ".".join(type(actual).__module__.split(".")[:2])
+        if package not in ("playwright.sync_api", "playwright.async_api"):
+            raise ValueError(f"Unsupported type: {type(actual)}")
+        theirs = import_module(package).expect
+        if self._timeout is not None:
+            theirs = type(theirs)()
+            theirs.set_options(timeout=self._timeout)
+        return theirs
+
+
+expect = Expect()

@@ -1,0 +1,198 @@
+"""The objects that events and navigations hand to the user."""
+
+import uuid
+from collections.abc import Coroutine
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..core import events
+from ..core.errors import page_error
+from .surface import Api, shaped_like, unsupported
+
+if TYPE_CHECKING:
+    from .files import Files
+    from .frame import Frame
+    from .handle import ElementHandle
+    from .page import AsyncPage
+    from .tab import TabLink
+
+
+@shaped_like(
+    "Response",
+    lacks="all_headers body header_value header_values headers_array http_version json security_details server_addr text",
+    lacks_properties="from_service_worker headers request status_text",
+)
+class Response(Api):
+    def __init__(self, tab: "TabLink", status: int) -> None:
+        self._tab = tab
+        self._status = status
+        self._url = tab.url.partition("#")[0]
+
+    def __repr__(self) -> str:
+        return f"<Response url={self._url!r} status={self._status}>"
+
+    @property
+    def url(self) -> str:
+        return self._url
+
+    @property
+    def status(self) -> int:
+        return self._status
+
+    @property
+    def ok(self) -> bool:
+        return self._status == 0 or 200 <= self._status < 300
+
+    @property
+    def frame(self) -> "Frame":
+        return self._tab.page.main_frame
+
+    async def finished(self) -> None:
+        """An action returns only once its document has loaded."""
+
+
+def response_to(tab: "TabLink", outcome: events.Outcome) -> Response | None:
+    return Response(tab, outcome.status) if outcome.loaded and outcome.status is not None else None
+
+
+class Navigation(NamedTuple):
+    url: str
+    response: Response | None
+
+
+@shaped_like("Dialog")
+class Dialog(Api):
+    def __init__(self, tab: "TabLink", asked: events.Dialog) -> None:
+        self._tab = tab
+        self._asked = asked
+        self._answer: events.Dialog | None = None
+
+    def __repr__(self) -> str:
+        return f"<Dialog type={self.type} message={self.message!r}>"
+
+    @property
+    def type(self) -> str:
+        return self._asked.type
+
+    @property
+    def message(self) -> str:
+        return self._asked.message
+
+    @property
+    def default_value(self) -> str:
+        return self._asked.default_value
+
+    @property
+    def page(self) -> "AsyncPage":
+        return self._tab.page
+
+    def accept(self, prompt_text: str | None = None) -> Coroutine[Any, Any, None]:
+        return self._settle("accept", prompt_text)
+
+    def dismiss(self) -> Coroutine[Any, Any, None]:
+        return self._settle("dismiss", None)
+
+    def _settle(self, verb: str, text: str | None) -> Coroutine[Any, Any, None]:
+        # The answer is taken at once: a plain handler often passes it to create_task, which runs it too late.
+        if self._answer:
+            raise page_error(f"Dialog.{verb}: Cannot {verb} dialog which is already handled!")
+        self._answer = replace(self._asked, accepted=verb == "accept", text=text)
+        return _nothing()
+
+
+async def _nothing() -> None:
+    pass
+
+
+@shaped_like("Download")
+class Download(Api):
+    def __init__(self, tab: "TabLink", download: events.Download) -> None:
+        self._tab = tab
+        self._download = download
+        self._path: Path | None = None
+        self._deleted = False
+
+    def __repr__(self) -> str:
+        return f"<Download url={self.url!r} suggested_filename={self.suggested_filename!r}>"
+
+    @property
+    def url(self) -> str:
+        return self._download.url
+
+    @property
+    def suggested_filename(self) -> str:
+        return self._download.suggested_filename
+
+    @property
+    def page(self) -> "AsyncPage":
+        return self._tab.page
+
+    async def path(self) -> Path:
+        if self._path is None:
+            # Never the suggested name, which comes from a recording and could point anywhere.
+            path = Path(self._tab.session.download_folder.name, str(uuid.uuid4()))
+            path.write_bytes(self._content("path"))
+            self._path = path
+        return self._path
+
+    async def save_as(self, path: str | Path) -> None:
+        content = self._content("save_as")
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(content)
+
+    async def failure(self) -> str | None:
+        self._content("failure")
+        return None
+
+    async def cancel(self) -> None:
+        """A download is announced only once it is complete, when there is nothing to cancel."""
+
+    async def delete(self) -> None:
+        self._deleted = True
+        if self._path:
+            self._path.unlink(missing_ok=True)
+
+    def _content(self, method: str) -> bytes:
+        if self._deleted and method != "failure":
+            raise page_error(f"Download.{method}: the file was deleted")
+        if self._download.content is None:
+            raise unsupported(f"Download.{method} of this file", "its content was not kept")
+        return self._download.content
+
+
+@shaped_like("FileChooser")
+class FileChooser(Api):
+    def __init__(self, element: "ElementHandle", multiple: bool) -> None:
+        self._element = element
+        self._multiple = multiple
+
+    @property
+    def element(self) -> "ElementHandle":
+        return self._element
+
+    @property
+    def page(self) -> "AsyncPage":
+        return self._element._tab.page
+
+    def is_multiple(self) -> bool:
+        return self._multiple
+
+    async def set_files(
+        self, files: "Files", *, timeout: float | None = None, no_wait_after: bool | None = None
+    ) -> None:
+        await self._element.set_input_files(files, timeout=timeout)
+
+
+@shaped_like("JSHandle", lacks="evaluate evaluate_handle get_properties get_property as_element")
+class JSHandle(Api):
+    """What `wait_for_function` returns: the value, with no live object behind it."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    async def json_value(self) -> Any:
+        return self._value
+
+    async def dispose(self) -> None:
+        pass

@@ -1,0 +1,305 @@
+"""Locators and frame locators."""
+
+import json
+import re
+from typing import TYPE_CHECKING, Any
+
+from ..core import aria, text
+from ..core.errors import page_error
+from . import selectors
+from .call import Call
+from .geometry import Position
+from .handle import ElementHandle
+from .query import Query
+from .scripts import until_truthy
+from .selectors import ENTER_FRAME, Text, quoted, text_value
+from .surface import Api, shaped_like, unsupported
+
+if TYPE_CHECKING:
+    from .frame import Frame
+    from .page import AsyncPage
+
+_DESCRIPTION = re.compile(r' >> internal:describe=("(?:[^"\\]|\\.)*")$')
+
+
+class Finder(Api):
+    """The ways to make a locator, which pages, frames, locators and frame locators share."""
+
+    _frame: "Frame"
+
+    def _inside(self, selector: str) -> str:
+        """The selector that finds this one's matches within here."""
+        return selector
+
+    def _nested(self, locator: "Locator") -> str:
+        return self._selector_of(locator)
+
+    def _selector_of(self, locator: "Locator") -> str:
+        if locator._frame is not self._frame:
+            raise page_error("Locators must belong to the same frame.")
+        return locator._selector
+
+    def _locate(self, selector: str) -> "Locator":
+        return Locator(self._frame, self._inside(selector))
+
+    def locator(
+        self,
+        selector_or_locator: "str | Locator | None" = None,
+        *,
+        has_text: Text | None = None,
+        has_not_text: Text | None = None,
+        has: "Locator | None" = None,
+        has_not: "Locator | None" = None,
+        selector: str | None = None,
+    ) -> "Locator":
+        """Playwright calls the first argument `selector` on pages and frames, and `selector_or_locator` elsewhere."""
+        inner = selector if selector_or_locator is None else selector_or_locator
+        if not isinstance(inner, str | Locator):
+            raise TypeError(f"locator() takes a selector or a locator, not {inner!r}")
+        found = self._locate(inner if isinstance(inner, str) else self._nested(inner))
+        if has_text or has_not_text or has or has_not:
+            return found.filter(has_text=has_text, has_not_text=has_not_text, has=has, has_not=has_not)
+        return found
+
+    def frame_locator(self, selector: str | None = None) -> "FrameLocator":
+        if selector is None:
+            raise unsupported("frame_locator() without a selector")
+        return FrameLocator(self._frame, self._inside(selector))
+
+    def get_by_role(
+        self,
+        role: str,
+        *,
+        checked: bool | None = None,
+        disabled: bool | None = None,
+        expanded: bool | None = None,
+        include_hidden: bool | None = None,
+        level: int | None = None,
+        name: Text | None = None,
+        description: Text | None = None,
+        pressed: bool | None = None,
+        selected: bool | None = None,
+        exact: bool | None = None,
+    ) -> "Locator":
+        properties = {
+            "checked": checked,
+            "disabled": disabled,
+            "selected": selected,
+            "expanded": expanded,
+            "include-hidden": include_hidden,
+            "level": level,
+            "name": name,
+            "description": description,
+            "pressed": pressed,
+        }
+        return self._locate(selectors.by_role(role, exact, properties))
+
+    def get_by_text(self, text: Text, *, exact: bool | None = None) -> "Locator":
+        return self._locate(f"internal:text={text_value(text, exact)}")
+
+    def get_by_label(self, text: Text, *, exact: bool | None = None) -> "Locator":
+        return self._locate(f"internal:label={text_value(text, exact)}")
+
+    def get_by_placeholder(self, text: Text, *, exact: bool | None = None) -> "Locator":
+        return self._locate(selectors.by_attribute("placeholder", text, exact))
+
+    def get_by_alt_text(self, text: Text, *, exact: bool | None = None) -> "Locator":
+        return self._locate(selectors.by_attribute("alt", text, exact))
+
+    def get_by_title(self, text: Text, *, exact: bool | None = None) -> "Locator":
+        return self._locate(selectors.by_attribute("title", text, exact))
+
+    def get_by_test_id(self, test_id: Text) -> "Locator":
+        return self._locate(selectors.by_test_id(self._frame._tab.session.test_id_attribute, test_id))
+
+
+@shaped_like("Locator", lacks="drop evaluate_handle hide_highlight highlight normalize tap")
+class Locator(Query, Finder):
+    def __init__(self, frame: "Frame", selector: str) -> None:
+        super().__init__(frame._tab, frame._root, selector, "Locator", True)
+        self._frame = frame
+
+    def __repr__(self) -> str:
+        return f"<Locator selector={self._selector!r}>"
+
+    def _inside(self, selector: str) -> str:
+        return f"{self._selector} >> {selector}"
+
+    def _nested(self, locator: "Locator") -> str:
+        return f"internal:chain={quoted(self._selector_of(locator))}"
+
+    @property
+    def page(self) -> "AsyncPage":
+        return self._tab.page
+
+    @property
+    def first(self) -> "Locator":
+        return self.nth(0)
+
+    @property
+    def last(self) -> "Locator":
+        return self.nth(-1)
+
+    @property
+    def visible(self) -> "Locator":
+        return self.filter(visible=True)
+
+    @property
+    def content_frame(self) -> "FrameLocator":
+        return FrameLocator(self._frame, self._selector)
+
+    @property
+    def description(self) -> str | None:
+        found = _DESCRIPTION.search(self._selector)
+        return (json.loads(found[1]) or None) if found else None
+
+    def nth(self, index: int) -> "Locator":
+        return self._locate(f"nth={index}")
+
+    def and_(self, locator: "Locator") -> "Locator":
+        return self._locate(f"internal:and={quoted(self._selector_of(locator))}")
+
+    def or_(self, locator: "Locator") -> "Locator":
+        return self._locate(f"internal:or={quoted(self._selector_of(locator))}")
+
+    def within(self, locator: "Locator") -> "Locator":
+        return locator.locator(self)
+
+    def describe(self, description: str) -> "Locator":
+        return self._locate(f"internal:describe={quoted(description)}")
+
+    def filter(
+        self,
+        *,
+        has_text: Text | None = None,
+        has_not_text: Text | None = None,
+        has: "Locator | None" = None,
+        has_not: "Locator | None" = None,
+        visible: bool | None = None,
+    ) -> "Locator":
+        parts = (
+            self._selector,
+            has_text and f"internal:has-text={text_value(has_text)}",
+            has_not_text and f"internal:has-not-text={text_value(has_not_text)}",
+            has and f"internal:has={quoted(self._selector_of(has))}",
+            has_not and f"internal:has-not={quoted(self._selector_of(has_not))}",
+            None if visible is None else f"visible={json.dumps(bool(visible))}",
+        )
+        return Locator(self._frame, " >> ".join(part for part in parts if part))
+
+    async def count(self) -> int:
+        return len(await self._tab.until(self._call("count"), self._matches))
+
+    async def all(self) -> "list[Locator]":
+        return [self.nth(index) for index in range(len(await self._tab.until(self._call("all"), self._matches)))]
+
+    async def all_inner_texts(self) -> list[str]:
+        return list(map(text.inner_text, await self._tab.until(self._call("all_inner_texts"), self._matches)))
+
+    async def all_text_contents(self) -> list[str]:
+        return list(map(text.text_content, await self._tab.until(self._call("all_text_contents"), self._matches)))
+
+    async def element_handle(self, *, timeout: float | None = None) -> ElementHandle:
+        element = await self._tab.until(self._call("element_handle", timeout), self._ready)
+        return ElementHandle(self._tab, self._selector, element)
+
+    async def element_handles(self) -> list[ElementHandle]:
+        elements = await self._tab.until(self._call("element_handles"), self._matches)
+        return [ElementHandle(self._tab, self._selector, element) for element in elements]
+
+    async def aria_snapshot(
+        self,
+        *,
+        timeout: float | None = None,
+        depth: int | None = None,
+        mode: str | None = None,
+        boxes: bool | None = None,
+    ) -> str:
+        call = self._call("aria_snapshot", timeout)
+        options = snapshot_options(call, mode, depth, boxes)
+        return await self._tab.until(call, lambda screen: aria.snapshot(screen, self._ready(screen), **options))
+
+    async def aria_snapshot_json(
+        self,
+        *,
+        timeout: float | None = None,
+        depth: int | None = None,
+        mode: str | None = None,
+        boxes: bool | None = None,
+    ) -> Any:
+        call = self._call("aria_snapshot_json", timeout)
+        options = snapshot_options(call, mode, depth, boxes)
+        return await self._tab.until(call, lambda screen: aria.snapshot_json(screen, self._ready(screen), **options))
+
+    async def evaluate_all(self, expression: str, arg: Any = None) -> Any:
+        return await self._evaluate_all(self._call("evaluate_all"), expression, arg)
+
+    async def wait_for(self, *, timeout: float | None = None, state: str | None = None) -> None:
+        await self._wait_for(self._call("wait_for", timeout), state)
+
+    async def wait_for_function(self, expression: str, *, arg: Any = None, timeout: float | None = None) -> None:
+        call = self._call("wait_for_function", timeout)
+        await until_truthy(self._tab, call, lambda: self._evaluate(call, expression, arg))
+
+    async def clear(
+        self, *, timeout: float | None = None, no_wait_after: bool | None = None, force: bool | None = None
+    ) -> None:
+        await self._fill(self._call("clear", timeout), "", force)
+
+    async def blur(self, *, timeout: float | None = None) -> None:
+        await self._act(self._call("blur", timeout), "blur")
+
+    async def press_sequentially(
+        self, text: str, *, delay: float | None = None, timeout: float | None = None, no_wait_after: bool | None = None
+    ) -> None:
+        call = self._call("press_sequentially", timeout)
+        await self._act(call, "keystrokes", value=call.text("text", text))
+
+    async def drag_to(
+        self,
+        target: "Locator",
+        *,
+        force: bool | None = None,
+        no_wait_after: bool | None = None,
+        timeout: float | None = None,
+        trial: bool | None = None,
+        source_position: Position | None = None,
+        target_position: Position | None = None,
+        steps: int | None = None,
+        scroll: str | None = None,
+    ) -> None:
+        call = self._pointer_call("drag_to", timeout, trial, scroll, steps)
+        await self._drag_to(call, Locator(self._frame, target._selector), source_position, target_position, force)
+
+
+@shaped_like("FrameLocator")
+class FrameLocator(Finder):
+    def __init__(self, frame: "Frame", selector: str) -> None:
+        self._frame = frame
+        self._selector = selector
+
+    def __repr__(self) -> str:
+        return f"<FrameLocator selector={self._selector!r}>"
+
+    def _inside(self, selector: str) -> str:
+        return f"{self._selector} >> {ENTER_FRAME} >> {selector}"
+
+    @property
+    def owner(self) -> Locator:
+        return Locator(self._frame, self._selector)
+
+    @property
+    def first(self) -> "FrameLocator":
+        return self.nth(0)
+
+    @property
+    def last(self) -> "FrameLocator":
+        return self.nth(-1)
+
+    def nth(self, index: int) -> "FrameLocator":
+        return self.owner.nth(index).content_frame
+
+
+def snapshot_options(call: Call, mode: str | None, depth: int | None, boxes: bool | None) -> dict[str, Any]:
+    call.choice("mode", mode, "ai", "default")
+    return {"mode": mode or "default", "depth": depth, "boxes": bool(boxes)}

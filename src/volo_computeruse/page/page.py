@@ -1,0 +1,243 @@
+"""The page."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..core import aria
+from ..core.environment import Environment
+from ..core.events import ActionEvent
+from ..core.tree import Element
+from .context import BrowserContext
+from .emitter import Emitter
+from .frame import Frame, Scope, documents_of
+from .handle import ElementHandle
+from .happenings import Download, FileChooser, Response
+from .input import Keyboard, Mouse
+from .listeners import Handler
+from .locator import Locator, snapshot_options
+from .screenshots import clipped, output_for, taken
+from .session import Session
+from .surface import Unsupported, decline, shaped_like
+from .sync import SyncApi, mirrors, pair, to_sync
+from .tab import LocatorHandler, TabLink
+from .urls import UrlPattern, url_matches
+from .waiter import Predicate, Waiter
+
+
+@shaped_like(
+    "Page",
+    lacks="""add_init_script add_script_tag add_style_tag cancel_pick_locator clear_console_messages clear_page_errors
+    console_messages emulate_media evaluate_handle expect_console_message expect_request expect_request_finished
+    expect_response expect_websocket expect_worker expose_binding expose_function hide_highlight page_errors pause pdf
+    pick_locator request_gc requests route route_from_har route_web_socket set_content set_extra_http_headers tap
+    unroute unroute_all""",
+    lacks_properties="clock local_storage request screencast session_storage touchscreen video webmcp workers",
+)
+class AsyncPage(Scope, Emitter):
+    """Playwright's async page, over any environment. It is bound to the tab that is current when it is made."""
+
+    _events = ("close", "dialog", "domcontentloaded", "download", "load", "popup")
+
+    def __init__(self, environment: Environment, *, base_url: str = "", test_id_attribute: str = "data-testid") -> None:
+        session = Session(environment, base_url, test_id_attribute, self._sibling)
+        self._bind(session.tabs[environment.screen.tab], BrowserContext(session))
+
+    def _sibling(self, tab: TabLink) -> "AsyncPage":
+        page = object.__new__(AsyncPage)
+        page._bind(tab, self._context)
+        return page
+
+    def _bind(self, tab: TabLink, context: BrowserContext) -> None:
+        tab.page = self
+        self._tab = tab
+        self._session = tab.session
+        self._listeners = tab.listeners
+        self._context = context
+        self._frame = Frame(tab)
+        self._child_frames: list[Frame] = []
+        self._keyboard = Keyboard(tab)
+        self._mouse = Mouse(tab)
+
+    def __repr__(self) -> str:
+        return f"<Page url={self.url!r}>"
+
+    @property
+    def context(self) -> BrowserContext:
+        return self._context
+
+    @property
+    def keyboard(self) -> Keyboard:
+        return self._keyboard
+
+    @property
+    def mouse(self) -> Mouse:
+        return self._mouse
+
+    @property
+    def main_frame(self) -> Frame:
+        return self._frame
+
+    @property
+    def frames(self) -> list[Frame]:
+        return [self._frame_of(document) for document in documents_of(self._tab.screen)]
+
+    @property
+    def viewport_size(self) -> dict[str, int]:
+        width, height = self._tab.screen.viewport
+        return {"width": width, "height": height}
+
+    def frame(self, name: str | None = None, *, url: UrlPattern | None = None) -> Frame | None:
+        if not name and not url:
+            raise AssertionError("frame() needs a name or a url")
+        for frame in self.frames:
+            if frame.name == name if name else url_matches(self._session.base_url, frame.url, url):
+                return frame
+        return None
+
+    def get_by_ref(self, ref: str) -> Locator:
+        return self._locate(f"aria-ref={ref}")
+
+    def set_default_timeout(self, timeout: float) -> None:
+        self._tab.timeout = timeout
+
+    def set_default_navigation_timeout(self, timeout: float) -> None:
+        self._tab.navigation_timeout = timeout
+
+    async def reload(self, *, timeout: float | None = None, wait_until: str | None = None) -> Response | None:
+        return await self._navigate(self._navigation_call("reload", timeout, wait_until), "reload")
+
+    async def go_back(self, *, timeout: float | None = None, wait_until: str | None = None) -> Response | None:
+        return await self._navigate(self._navigation_call("go_back", timeout, wait_until), "back")
+
+    async def go_forward(self, *, timeout: float | None = None, wait_until: str | None = None) -> Response | None:
+        return await self._navigate(self._navigation_call("go_forward", timeout, wait_until), "forward")
+
+    async def set_viewport_size(self, viewport_size: Mapping[str, int]) -> None:
+        width, height = viewport_size["width"], viewport_size["height"]
+        action = ActionEvent(kind="resize", options={"width": width, "height": height})
+        await self._tab.perform(self._tab.untimed_call("Page.set_viewport_size"), action)
+
+    async def screenshot(
+        self,
+        *,
+        timeout: float | None = None,
+        type: str | None = None,
+        path: str | Path | None = None,
+        quality: int | None = None,
+        omit_background: bool | None = None,
+        full_page: bool | None = None,
+        clip: Mapping[str, float] | None = None,
+        animations: str | None = None,
+        caret: str | None = None,
+        scale: str | None = None,
+        mask: Sequence[Locator] | None = None,
+        mask_color: str | None = None,
+        style: str | None = None,
+    ) -> bytes:
+        call = self._call("screenshot", timeout)
+        decline(call.name, mask=mask, omit_background=omit_background, style=style, caret=caret == "initial")
+        output = output_for(call, type, quality, path)
+        screen = await self._tab.observe(call)
+        if full_page or (pixels := screen.pixels) is None:
+            action = ActionEvent(kind="screenshot", options={"full_page": True} if full_page else {})
+            pixels = await taken(self._tab, call, action)
+        if clip is None:
+            return output.deliver(pixels)
+        size = pixels.image().size if full_page else screen.viewport
+        return output.deliver(pixels, clipped(call, (clip["x"], clip["y"], clip["width"], clip["height"]), size))
+
+    async def aria_snapshot(
+        self,
+        *,
+        timeout: float | None = None,
+        depth: int | None = None,
+        mode: str | None = None,
+        boxes: bool | None = None,
+    ) -> str:
+        call = self._call("aria_snapshot", timeout)
+        return aria.snapshot(await self._tab.observe(call), **snapshot_options(call, mode, depth, boxes))
+
+    async def aria_snapshot_json(
+        self,
+        *,
+        timeout: float | None = None,
+        depth: int | None = None,
+        mode: str | None = None,
+        boxes: bool | None = None,
+    ) -> Any:
+        call = self._call("aria_snapshot_json", timeout)
+        return aria.snapshot_json(await self._tab.observe(call), **snapshot_options(call, mode, depth, boxes))
+
+    async def add_locator_handler(
+        self, locator: Locator, handler: Handler, *, no_wait_after: bool | None = None, times: int | None = None
+    ) -> None:
+        if times != 0:
+            self._tab.locator_handlers.append(LocatorHandler(locator, handler, times, not no_wait_after))
+
+    async def remove_locator_handler(self, locator: Locator) -> None:
+        handlers = self._tab.locator_handlers
+        handlers[:] = [entry for entry in handlers if entry.locator._selector != locator._selector]
+
+    def expect_download(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> Waiter[Download]:
+        return self._waiter("download", predicate, timeout)
+
+    def expect_popup(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> "Waiter[AsyncPage]":
+        return self._waiter("popup", predicate, timeout)
+
+    def expect_file_chooser(
+        self, predicate: Predicate | None = None, *, timeout: float | None = None
+    ) -> Waiter[FileChooser]:
+        return self._waiter("filechooser", predicate, timeout)
+
+    async def opener(self) -> "AsyncPage | None":
+        tab = None if self._tab.opener is None else self._session.tabs.get(self._tab.opener)
+        return tab.page if tab and not tab.closed else None
+
+    async def bring_to_front(self) -> None:
+        await self._tab.observe(self._tab.untimed_call("Page.bring_to_front"))
+
+    def is_closed(self) -> bool:
+        return self._tab.closed
+
+    async def close(self, *, run_before_unload: bool | None = None, reason: str | None = None) -> None:
+        decline("Page.close", run_before_unload=run_before_unload)
+        await self._session.observe()
+        if not self._tab.closed:
+            action = ActionEvent(kind="close_tab", value=str(self._tab.id))
+            await self._session.act(self._tab.untimed_call("Page.close"), action)
+
+    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+        return Waiter(self._session, self._tab, self._call("expect_event", timeout), event, predicate)
+
+    def _frame_of(self, document: Element) -> Frame:
+        """The one Frame object for a document of the screen last observed."""
+        if document.parent is None:
+            return self._frame
+        for frame in tuple(self._child_frames):
+            try:
+                owner = frame._element(self._tab.screen)
+            except Unsupported:  # whoever holds that frame is told when they use it
+                owner = None
+            if owner is document.parent:
+                return frame
+            if owner is None:
+                self._child_frames.remove(frame)
+        self._child_frames.append(Frame(self._tab, document.parent))
+        return self._child_frames[-1]
+
+    async def _offer_file_chooser(self, clicked: Element) -> None:
+        field = self._tab.screen.tree.at(clicked.path)
+        if field and field.input_type == clicked.input_type == "file":
+            chooser = FileChooser(ElementHandle(self._tab, "input[type=file]", field), "multiple" in field.attrs)
+            await self._session.emit(self._listeners, "filechooser", chooser)
+
+
+@mirrors(AsyncPage)
+class SyncPage(SyncApi):
+    """Playwright's sync page, over an environment whose calls block and never suspend."""
+
+    def __init__(self, environment: Environment, *, base_url: str = "", test_id_attribute: str = "data-testid") -> None:
+        page = AsyncPage(environment, base_url=base_url, test_id_attribute=test_id_attribute)
+        page._session.present = to_sync
+        pair(self, page)

@@ -1,0 +1,55 @@
+"""What marks a class as part of the Playwright-shaped surface, and how the rest of Playwright is declined."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+from ..core.errors import VoloError
+
+
+class Unsupported(VoloError, NotImplementedError):
+    """Playwright could do this and the page cannot. It is no Playwright error, so that no retry loop hides it."""
+
+
+class Api:
+    """An object that users hold. Each public member has the name and meaning that it has in Playwright."""
+
+    _title: ClassVar[str]
+    """Playwright's name for the class."""
+    _lacks: ClassVar[frozenset[str]] = frozenset()
+    _sync_twin: Any = None
+
+
+A = TypeVar("A", bound=type[Api])
+
+
+def shaped_like(title: str, *, lacks: str = "", lacks_properties: str = "") -> Callable[[A], A]:
+    """Names a class after Playwright's, and gives it the members that it lacks, each raising `Unsupported`."""
+
+    def decorate(cls: A) -> A:
+        cls._title = title
+        cls._lacks = frozenset(lacks.split() + lacks_properties.split())
+        for name in lacks.split():
+            setattr(cls, name, _declining(f"{title}.{name}"))
+        for name in lacks_properties.split():
+            setattr(cls, name, property(_declining(f"{title}.{name}")))
+        return cls
+
+    return decorate
+
+
+def unsupported(what: str, why: str = "") -> Unsupported:
+    return Unsupported(f"{what} is not supported by volo's page: {why or 'docs/playwright.md lists what is'}")
+
+
+def decline(call: str, **arguments: object) -> None:
+    """Raises for the first of these arguments that is in use."""
+    for name, value in arguments.items():
+        if value:
+            raise unsupported(f"{call}({name}=...)")
+
+
+def _declining(what: str) -> Callable[..., NoReturn]:
+    def member(*args: object, **kwargs: object) -> NoReturn:
+        raise unsupported(what)
+
+    return member

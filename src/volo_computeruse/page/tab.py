@@ -1,0 +1,151 @@
+"""One tab's way to the environment: looking, waiting until the screen is ready, and acting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+from ..core.errors import PageError
+from ..core.events import ActionEvent, Failure, Outcome
+from ..core.screen import Screen, Tab
+from .call import CLOSED, Call, NotYet
+from .listeners import Handler, Listeners, run_handler
+from .surface import unsupported
+
+if TYPE_CHECKING:
+    from .locator import Locator
+    from .page import AsyncPage
+    from .session import Session
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class LocatorHandler:
+    locator: "Locator"
+    handler: Handler
+    times: int | None
+    wait_until_hidden: bool
+
+
+class TabLink:
+    def __init__(self, session: "Session", tab: Tab) -> None:
+        self.session = session
+        self.environment = session.environment
+        self.id = tab.id
+        self.opener = tab.opener
+        self.last_url = tab.url
+        self.closed = False
+        self.loads = 0
+        """How many documents have loaded. An element handle dies with its document."""
+        self.pointer: tuple[float, float] | None = None
+        self.timeout: float | None = None
+        self.navigation_timeout: float | None = None
+        self.listeners = Listeners()
+        self.locator_handlers: list[LocatorHandler] = []
+        self._in_locator_handler = False
+        self._last_screen: Screen | None = None
+
+    @cached_property
+    def page(self) -> "AsyncPage":
+        return self.session.page_for(self)
+
+    @property
+    def url(self) -> str:
+        screen = self.environment.screen
+        if screen.tab == self.id and not self.closed:
+            return screen.url
+        return next((tab.url for tab in screen.tabs if tab.id == self.id), self.last_url)
+
+    @property
+    def screen(self) -> Screen:
+        """This tab as last seen, for properties that cannot await."""
+        if (screen := self.environment.screen).tab == self.id:
+            return screen
+        if self._last_screen is None:
+            raise unsupported("Reading a tab that was never looked at", "call its wait_for_load_state() first")
+        return self._last_screen
+
+    def call(self, name: str, timeout: float | None = None) -> Call:
+        return Call(self.environment, name, timeout, self.timeout, self.session.timeout)
+
+    def untimed_call(self, name: str) -> Call:
+        """For calls that take no timeout in Playwright, and so ignore a short default one."""
+        return Call(self.environment, name)
+
+    def navigation_call(self, name: str, timeout: float | None, wait_until: str | None) -> Call:
+        session = self.session
+        defaults = self.navigation_timeout, self.timeout, session.navigation_timeout, session.timeout
+        call = Call(self.environment, name, timeout, *defaults)
+        call.choice("wait_until", wait_until, "load", "domcontentloaded", "networkidle", "commit")
+        return call
+
+    async def observe(self, call: Call) -> Screen:
+        screen = await self.session.observe()
+        if screen.tab != self.id and not self.closed:
+            if behind := self.session.tabs.get(screen.tab):
+                behind._last_screen = screen
+            await self.session.act(call, ActionEvent(kind="switch_tab", value=str(self.id)))
+            screen = await self.session.observe()
+        if self.closed:
+            raise call.error(CLOSED)
+        if screen.tab != self.id:
+            raise unsupported("Using two tabs at once", "let a call on one tab finish before calling another")
+        return screen
+
+    async def observe_unobstructed(self, call: Call) -> Screen:
+        """The screen, once the handlers from `add_locator_handler` have dealt with whatever they watch for."""
+        screen = await self.observe(call)
+        if self._in_locator_handler:
+            return screen
+        for entry in tuple(self.locator_handlers):
+            if entry.locator._shows(screen):
+                await self._run_locator_handler(call, entry)
+                screen = await self.observe(call)
+        return screen
+
+    async def until(
+        self, call: Call, probe: Callable[[Screen], T], *, action: ActionEvent | None = None, unobstructed: bool = False
+    ) -> T:
+        """What `probe` makes of the first screen for which it does not raise `NotYet`."""
+        observe = self.observe_unobstructed if unobstructed and self.locator_handlers else self.observe
+        while True:
+            screen = await observe(call)
+            try:
+                return probe(screen)
+            except PageError as error:
+                failure = call.failure(error.message)
+                break
+            except NotYet as awaited:
+                if (left := call.left) <= 0:
+                    failure = call.timed_out(str(awaited))
+                    break
+            await self.session.wait(left)
+        await self.refuse(action, failure)
+
+    async def refuse(self, action: ActionEvent | None, failure: Failure) -> NoReturn:
+        if action and action.is_step:
+            await self.environment.refuse(action, failure)
+        raise failure.exception()
+
+    async def perform(self, call: Call, action: ActionEvent) -> Outcome:
+        """Do an action that waits for no element."""
+        await self.observe(call)
+        return await self.session.act(call, action)
+
+    async def _run_locator_handler(self, call: Call, entry: LocatorHandler) -> None:
+        def gone(screen: Screen) -> None:
+            if entry.locator._shows(screen):
+                raise NotYet(f"{entry.locator._label} to be hidden after its handler ran")
+
+        if entry.times is not None:
+            entry.times -= 1
+            if entry.times == 0:
+                self.locator_handlers.remove(entry)
+        self._in_locator_handler = True
+        try:
+            await run_handler(entry.handler, self.session.present(entry.locator))
+        finally:
+            self._in_locator_handler = False
+        if entry.wait_until_hidden:
+            await self.until(call, gone)
