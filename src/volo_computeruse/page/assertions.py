@@ -9,7 +9,9 @@ from urllib.parse import urljoin
 from ..core import aria, text
 from ..core.errors import PageError, page_error
 from ..core.events import ActionEvent
+from ..core.locators.text_matching import text_of
 from ..core.screen import Screen
+from ..core.text.javascript import trim
 from ..core.tree import Element, Flag
 from . import forms, states
 from .call import Call
@@ -19,7 +21,7 @@ from .matching import Matcher, each_matches, has_classes, matcher, some_match_in
 from .page import AsyncPage
 from .scripts import FIRST_PAUSE, as_json
 from .selectors import Text
-from .surface import Api, shaped_like
+from .surface import Api, message_of, shaped_like
 from .tab import TabLink
 
 DEFAULT_MILLISECONDS = 5000
@@ -81,7 +83,7 @@ class Assertions(Api):
             try:
                 finding = judge(screen)
             except PageError as error:
-                raise AssertionError(self._complaint(claim, expected, None, error.message)) from None
+                raise AssertionError(self._complaint(claim, expected, None, message_of(error))) from None
             if asked := isinstance(finding, Question):
                 finding = await self._ask(call, finding)
             if finding.holds == self._wanted:
@@ -181,7 +183,7 @@ class LocatorAssertions(Assertions):
 
     async def to_be_empty(self, *, timeout: float | None = None) -> None:
         def is_empty(element: Element) -> bool:
-            return not (element.value if element.tag in ("input", "textarea") else text.text_content(element).strip())
+            return not (element.value if element.tag in ("input", "textarea") else trim(text.text_content(element)))
 
         await self._is(("empty", "not empty"), True, timeout, is_empty)
 
@@ -395,4 +397,5 @@ class LocatorAssertions(Assertions):
 
 
 def _matched_text(element: Element) -> str:
-    raise NotImplementedError
+    """The text that selectors see: with shadow roots, and without scripts and styles."""
+    return text_of(element).full

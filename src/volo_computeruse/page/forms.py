@@ -1,18 +1,17 @@
 """What Playwright makes of a value for a field, or of a choice among a select's options."""
 
-import re
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..core import aria, text
 from ..core.errors import page_error
+from ..core.text.javascript import to_number
+from ..core.text.rendered import option_text
 from ..core.tree import Element, Flag
 from .call import NotYet
 
 _UNFILLABLE_TYPES = frozenset({"button", "checkbox", "file", "hidden", "image", "radio", "reset", "submit"})
-_JS_NUMBER = re.compile(
-    r"|[+-]?(?:Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|0[xX][\da-fA-F]+|0[bB][01]+|0[oO][0-7]+", re.A
-)
 
 
 class Choice(NamedTuple):
@@ -24,7 +23,7 @@ class Choice(NamedTuple):
 def require_fillable(field: Element, value: str) -> None:
     if field.input_type in _UNFILLABLE_TYPES:
         raise page_error(f'Error: Input of type "{field.input_type}" cannot be filled')
-    if field.input_type == "number" and not _JS_NUMBER.fullmatch(value.strip()):
+    if field.input_type == "number" and math.isnan(to_number(value)):
         raise page_error("Error: Cannot type text into input[type=number]")
     if field.tag not in ("input", "textarea") and not field.has(Flag.CONTENT_EDITABLE):
         raise page_error("Error: Element is not an <input>, <textarea> or [contenteditable] element")
@@ -35,11 +34,11 @@ def options_of(select: Element) -> list[Element]:
 
 
 def option_value(option: Element) -> str:
-    return option.attrs["value"] if "value" in option.attrs else _option_text(option)
+    return option.attrs["value"] if "value" in option.attrs else option_text(option)
 
 
 def option_label(option: Element) -> str:
-    return option.attrs["label"] if "label" in option.attrs else _option_text(option)
+    return option.attrs["label"] if "label" in option.attrs else option_text(option)
 
 
 def choose(select: Element, choices: Sequence[Choice]) -> dict[int, Element]:
@@ -67,7 +66,3 @@ def _names(choice: Choice, index: int, option: Element) -> bool:
     if choice.by == "value" and choice.wanted == option_value(option):
         return True
     return text.normalize(str(choice.wanted)) == text.normalize(option_label(option))
-
-
-def _option_text(option: Element) -> str:
-    return re.sub(r"[ \t\n\f\r]+", " ", text.text_content(option)).strip(" ")

@@ -8,6 +8,7 @@ from ..core import text
 from ..core.errors import page_error
 from ..core.events import ActionEvent, Kind
 from ..core.screen import Screen
+from ..core.text.dom import document_of
 from ..core.tree import DOCUMENT, Element
 from .call import Call, NotYet
 from .geometry import Position
@@ -16,7 +17,6 @@ from .happenings import JSHandle, Response, response_to
 from .locator import Finder
 from .query import Query, Root
 from .scripts import in_frame, script_options, until_truthy
-from .states import document_of
 from .surface import decline, shaped_like, unsupported
 from .tab import TabLink
 from .tracking import Tracked
@@ -86,8 +86,7 @@ class Scope(Finder, HandleFinder):
     async def content(self, *, include_shadow: bool | None = None) -> str:
         call = self._call("content")
         decline(call.name, include_shadow=include_shadow)
-        document = await self._tab.until(call, self._frame._document)
-        return document.attrs.get("doctype", "") + "".join(map(text.outer_html, document.children))
+        return await self._tab.until(call, lambda screen: text.outer_html(self._frame._document(screen)))
 
     async def goto(
         self, url: str, *, timeout: float | None = None, wait_until: str | None = None, referer: str | None = None
@@ -98,7 +97,7 @@ class Scope(Finder, HandleFinder):
             return await self._navigate(call, "navigate", address)
         await self._tab.observe(call)
         failure = call.failure("Protocol error (Page.navigate): Cannot navigate to invalid URL")
-        await self._tab.refuse(ActionEvent(kind="navigate", value=url), failure)
+        raise await self._tab.refuse(ActionEvent(kind="navigate", value=url), failure)
 
     def expect_navigation(
         self, *, url: UrlPattern | None = None, wait_until: str | None = None, timeout: float | None = None
@@ -201,7 +200,7 @@ class Frame(Scope):
     @property
     def parent_frame(self) -> "Frame | None":
         owner = self._element(self._tab.screen) if self._owner else None
-        return owner and self.page._frame_of(document_of(owner))
+        return self.page._frame_of(document_of(owner)) if owner else None
 
     @property
     def child_frames(self) -> "list[Frame]":

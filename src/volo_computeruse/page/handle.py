@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..core.errors import page_error
 from ..core.screen import Screen
+from ..core.text.dom import document_of
 from ..core.tree import Element
 from . import states
 from .actions import Actionable
@@ -29,7 +30,7 @@ class HandleFinder(Api):
     async def query_selector(self, selector: str, *, strict: bool | None = None) -> "ElementHandle | None":
         query = self._query(selector, strict)
         element = await query._tab.until(query._call("query_selector"), query._find)
-        return element and ElementHandle(query._tab, selector, element)
+        return ElementHandle(query._tab, selector, element) if element else None
 
     async def query_selector_all(self, selector: str) -> "list[ElementHandle]":
         query = self._query(selector)
@@ -41,7 +42,7 @@ class HandleFinder(Api):
     ) -> "ElementHandle | None":
         query = self._query(selector, strict)
         element = await query._wait_for(query._call("wait_for_selector", timeout), state)
-        return element and ElementHandle(query._tab, selector, element)
+        return ElementHandle(query._tab, selector, element) if element else None
 
     async def eval_on_selector(
         self, selector: str, expression: str, arg: Any = None, *, strict: bool | None = None
@@ -76,11 +77,11 @@ class ElementHandle(Actionable, HandleFinder):
         self._disposed = True
 
     async def owner_frame(self) -> "Frame":
-        return self._tab.page._frame_of(await self._read("owner_frame", None, states.document_of))
+        return self._tab.page._frame_of(await self._read("owner_frame", None, document_of))
 
     async def content_frame(self) -> "Frame | None":
         document = await self._read("content_frame", None, lambda element: element.content_document)
-        return document and self._tab.page._frame_of(document)
+        return self._tab.page._frame_of(document) if document else None
 
     async def wait_for_element_state(self, state: str, *, timeout: float | None = None) -> None:
         call = self._call("wait_for_element_state", timeout)

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 @shaped_like(
     "Response",
-    lacks="all_headers body header_value header_values headers_array http_version json security_details server_addr text",
+    lacks="""all_headers body header_value header_values headers_array http_version json security_details
+    server_addr text""",
     lacks_properties="from_service_worker headers request status_text",
 )
 class Response(Api):

@@ -12,8 +12,8 @@ from .geometry import Position
 from .handle import ElementHandle
 from .query import Query
 from .scripts import until_truthy
-from .selectors import ENTER_FRAME, Text, quoted, text_value
-from .surface import Api, shaped_like, unsupported
+from .selectors import ANY_FRAME, ENTER_FRAME, Text, quoted, text_value
+from .surface import Api, shaped_like
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -62,9 +62,7 @@ class Finder(Api):
         return found
 
     def frame_locator(self, selector: str | None = None) -> "FrameLocator":
-        if selector is None:
-            raise unsupported("frame_locator() without a selector")
-        return FrameLocator(self._frame, self._inside(selector))
+        return FrameLocator(self._frame, self._inside(ANY_FRAME if selector is None else selector))
 
     def get_by_role(
         self,
@@ -282,6 +280,8 @@ class FrameLocator(Finder):
         return f"<FrameLocator selector={self._selector!r}>"
 
     def _inside(self, selector: str) -> str:
+        if self._selector == ANY_FRAME:
+            return f"{ANY_FRAME} >> {selector}"
         return f"{self._selector} >> {ENTER_FRAME} >> {selector}"
 
     @property

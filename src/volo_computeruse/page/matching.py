@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..core.errors import page_error
+from ..core.locators.patterns import compile_pattern
+from ..core.locators.problems import SelectorError
 from ..core.text import normalize
-from .selectors import Text
+from .selectors import Text, flag_letters
 
 Matcher = Callable[[str], bool]
 
@@ -13,11 +15,10 @@ Matcher = Callable[[str], bool]
 def matcher(expected: Text, ignore_case: bool | None = None, *, part: bool = False, loose: bool = False) -> Matcher:
     """`part` accepts a substring and `loose` evens out white space. Neither applies to a pattern."""
     if isinstance(expected, re.Pattern):
-        flags = expected.flags
+        flags = flag_letters(expected)
         if ignore_case is not None:
-            flags = flags | re.IGNORECASE if ignore_case else flags & ~re.IGNORECASE
-        pattern = as_javascript_reads(expected.pattern, flags)
-        return lambda actual: pattern.search(actual) is not None
+            flags = flags.replace("i", "") + ("i" if ignore_case else "")
+        return javascript_pattern(expected.pattern, flags)
     if not isinstance(expected, str):
         raise page_error("value must be a string or regular expression")
 
@@ -27,6 +28,14 @@ def matcher(expected: Text, ignore_case: bool | None = None, *, part: bool = Fal
 
     wanted = canonical(expected)
     return lambda actual: wanted in canonical(actual) if part else wanted == canonical(actual)
+
+
+def javascript_pattern(source: str, flags: str = "") -> Matcher:
+    """Playwright hands a pattern to the browser, where classes and anchors do not match as they do in Python."""
+    try:
+        return compile_pattern(source, flags)
+    except SelectorError as error:
+        raise page_error(str(error)) from None
 
 
 def each_matches(matchers: Sequence[Matcher], actual: Sequence[str]) -> bool:
@@ -40,7 +49,3 @@ def some_match_in_order(matchers: Sequence[Matcher], actual: Sequence[str]) -> b
 
 def has_classes(expected: str) -> Matcher:
     return lambda actual: set(expected.split()) <= set(actual.split())
-
-
-def as_javascript_reads(source: str, flags: int = 0) -> re.Pattern[str]:
-    return re.compile(source, flags)

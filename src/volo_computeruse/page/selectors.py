@@ -7,6 +7,7 @@ from ..core.errors import page_error
 
 Text = str | re.Pattern[str]
 ENTER_FRAME = "internal:control=enter-frame"
+ANY_FRAME = "internal:control=any-frame"
 _FLAG_LETTERS = {re.IGNORECASE: "i", re.DOTALL: "s", re.MULTILINE: "m"}
 _ESCAPE_OR_SPECIAL = re.compile(r"""\\.|["'`]|>>+""", re.DOTALL)
 
@@ -43,11 +44,15 @@ def by_role(role: str, exact: bool | None, properties: dict[str, Text | bool | i
     return selector
 
 
-def _regex(pattern: re.Pattern[str]) -> str:
+def flag_letters(pattern: re.Pattern[str]) -> str:
     if pattern.flags & ~(re.IGNORECASE | re.DOTALL | re.MULTILINE | re.UNICODE):
         raise page_error("A pattern may have only the flags IGNORECASE, DOTALL and MULTILINE")
+    return "".join(letter for flag, letter in _FLAG_LETTERS.items() if pattern.flags & flag)
+
+
+def _regex(pattern: re.Pattern[str]) -> str:
     # Bare quotes and `>>` would be read as the selector's own punctuation.
     source = _ESCAPE_OR_SPECIAL.sub(
         lambda found: found[0] if found[0][0] == "\\" else "".join("\\" + char for char in found[0]), pattern.pattern
     )
-    return f"/{source}/" + "".join(letter for flag, letter in _FLAG_LETTERS.items() if pattern.flags & flag)
+    return f"/{source}/{flag_letters(pattern)}"

@@ -4,15 +4,12 @@ from collections.abc import Callable, Iterator
 
 from ..core import aria
 from ..core.errors import page_error
+from ..core.text.dom import document_of, foreign_kind
 from ..core.tree import DOCUMENT, Element, Flag
 
 FIELDS = ("input", "textarea", "select")
 _CONTROL_ROLES = ("button", "checkbox", "radio")
 _OWN_TARGETS = (*FIELDS, "a", "button", "option", "optgroup")
-
-
-def document_of(element: Element) -> Element:
-    return next(above for above in element.lineage() if above.tag == DOCUMENT)
 
 
 def control_of(element: Element) -> Element:
@@ -88,17 +85,7 @@ def field_value(element: Element) -> str:
 
 
 def attribute(element: Element, name: str) -> str | None:
-    return element.attrs.get(name if is_foreign(element) else name.lower())
-
-
-def is_foreign(element: Element) -> bool:
-    """Whether this is an SVG or MathML element."""
-    for above in _closest_first(element):
-        if above.tag in ("svg", "math"):
-            return True
-        if above.tag == "foreignObject" and above is not element:
-            break
-    return False
+    return element.attrs.get(name if foreign_kind(element) else name.lower())
 
 
 def _closest_first(element: Element) -> Iterator[Element]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
-from ..core.errors import VoloError
+from ..core.errors import PageError, VoloError
+from ..core.locators import is_unsupported
 
 
 class Unsupported(VoloError, NotImplementedError):
@@ -39,6 +40,13 @@ def shaped_like(title: str, *, lacks: str = "", lacks_properties: str = "") -> C
 
 def unsupported(what: str, why: str = "") -> Unsupported:
     return Unsupported(f"{what} is not supported by volo's page: {why or 'docs/playwright.md lists what is'}")
+
+
+def message_of(error: PageError) -> str:
+    """The message of an error that Playwright would raise too. One that only a stored screen causes is raised."""
+    if is_unsupported(error):
+        raise Unsupported(error.message) from None
+    return error.message
 
 
 def decline(call: str, **arguments: object) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..core.errors import PageError
 from ..core.events import ActionEvent, Failure, Outcome
 from ..core.screen import Screen, Tab
 from .call import CLOSED, Call, NotYet
 from .listeners import Handler, Listeners, run_handler
-from .surface import unsupported
+from .surface import message_of, unsupported
 
 if TYPE_CHECKING:
     from .locator import Locator
@@ -95,14 +95,10 @@ class TabLink:
 
     async def observe_unobstructed(self, call: Call) -> Screen:
         """The screen, once the handlers from `add_locator_handler` have dealt with whatever they watch for."""
-        screen = await self.observe(call)
-        if self._in_locator_handler:
-            return screen
-        for entry in tuple(self.locator_handlers):
-            if entry.locator._shows(screen):
+        for entry in () if self._in_locator_handler else tuple(self.locator_handlers):
+            if await self.until(call, entry.locator._shows):
                 await self._run_locator_handler(call, entry)
-                screen = await self.observe(call)
-        return screen
+        return await self.observe(call)
 
     async def until(
         self, call: Call, probe: Callable[[Screen], T], *, action: ActionEvent | None = None, unobstructed: bool = False
@@ -114,19 +110,20 @@ class TabLink:
             try:
                 return probe(screen)
             except PageError as error:
-                failure = call.failure(error.message)
+                failure = call.failure(message_of(error))
                 break
             except NotYet as awaited:
                 if (left := call.left) <= 0:
                     failure = call.timed_out(str(awaited))
                     break
             await self.session.wait(left)
-        await self.refuse(action, failure)
+        raise await self.refuse(action, failure)
 
-    async def refuse(self, action: ActionEvent | None, failure: Failure) -> NoReturn:
+    async def refuse(self, action: ActionEvent | None, failure: Failure) -> PageError:
+        """Tells the environment of a step that never began, and returns the error to raise."""
         if action and action.is_step:
             await self.environment.refuse(action, failure)
-        raise failure.exception()
+        return failure.exception()
 
     async def perform(self, call: Call, action: ActionEvent) -> Outcome:
         """Do an action that waits for no element."""

@@ -8,6 +8,7 @@ from ..core import text
 from ..core.errors import page_error
 from ..core.events import ActionEvent
 from ..core.screen import Screen
+from ..core.text.dom import foreign_kind
 from ..core.tree import Element
 from . import states
 from .call import Call, NotYet
@@ -146,6 +147,6 @@ class Target(Api):
 
 
 def _inner_text(element: Element) -> str:
-    if states.is_foreign(element):
+    if foreign_kind(element):
         raise page_error("Error: Node is not an HTMLElement")
     return text.inner_text(element)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable
 
 from ..core.screen import Screen
+from ..core.text.dom import document_of
 from ..core.tree import Element
-from .states import document_of
 from .surface import unsupported
 
 

@@ -54,9 +54,10 @@ class Waiter(Api, Generic[T]):
             return
         wanted = self._predicate is None or self._predicate(value)
         if await wanted if isinstance(wanted, Awaitable) else wanted:
-            self._caught.append(value.response if isinstance(value, Navigation) else to_async(value))
+            caught: Any = value.response if isinstance(value, Navigation) else to_async(value)
+            self._caught.append(caught)
             self._session.unclaimed[:] = [
-                entry for entry in self._session.unclaimed if entry != (self._listeners, self._event, self._caught[0])
+                entry for entry in self._session.unclaimed if entry != (self._listeners, self._event, caught)
             ]
 
     async def _result_since_last_step(self) -> T:
