@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 CARD, FIELD, FOCUS_RING, AMOUNT_PAID = "#fffdf9", "#f5f8fb", "#f08a24", "#e9e3f6"
 BLUE_MUG, SUBMIT_BUTTON, ONWARD_BUTTON = "#2f66c4", "#8a4a2b", "#1d7570"
+SCREENSHOT_TIMEOUT_MS = 3_000  # one that starts in the middle of a navigation may never finish
+REACTION_MS = 200  # unlike a locator, the mouse does not wait for the navigation that it starts
 BLANK_MS = 12_000  # loading and an error page look alike; only loading goes away by itself
 
 
@@ -36,7 +38,7 @@ def pixel_agent(page: Page, goal: str) -> str:
     has_selected = False
     while waited <= LOADING_MS:
         move = None
-        if png := _attempt(page.screenshot):  # it can fail in the middle of a navigation
+        if png := _attempt(partial(page.screenshot, timeout=SCREENSHOT_TIMEOUT_MS)):
             image = Image.open(BytesIO(png)).convert("RGB")
             if paid := patches(image, AMOUNT_PAID):
                 return f"Paid {read_number(image, paid[0])}"
@@ -51,6 +53,7 @@ def pixel_agent(page: Page, goal: str) -> str:
         if tries[move.name] > ATTEMPTS:
             raise GiveUp(f"no progress from: {move.name}")
         _attempt(move.action)  # the next look shows whether it worked
+        page.wait_for_timeout(REACTION_MS)
     raise GiveUp("the page shows nothing to act on")
 
 
