@@ -14,6 +14,7 @@ from ..core.screen import Screen
 from ..core.text.javascript import trim
 from ..core.tree import Element, Flag
 from . import forms, states
+from .aria_template import occurs_in, parse_template
 from .call import Call
 from .geometry import share_in_viewport
 from .locator import Locator
@@ -114,7 +115,7 @@ class Assertions(Api):
         return f"{heading}\nActual value: {actual}\n{cause}{where}"
 
 
-@shaped_like("PageAssertions", lacks="to_match_aria_snapshot not_to_match_aria_snapshot")
+@shaped_like("PageAssertions")
 class PageAssertions(Assertions):
     def __init__(self, page: AsyncPage, message: str | None, timeout: float | None) -> None:
         super().__init__(page._tab, "", message, timeout)
@@ -136,15 +137,20 @@ class PageAssertions(Assertions):
         claim = "Page URL expected to be"
         await self._assert(claim, expected, timeout, lambda screen: Finding(matches(screen.url), screen.url))
 
+    async def to_match_aria_snapshot(self, expected: str, *, timeout: float | None = None) -> None:
+        template = parse_template(expected)
+
+        def judge(screen: Screen) -> Finding:
+            return Finding(occurs_in(screen.tree.body, template), aria.snapshot(screen))
+
+        await self._assert("Page expected to match Aria snapshot", expected, timeout, judge)
+
     not_to_have_title = _negated(to_have_title)
     not_to_have_url = _negated(to_have_url)
+    not_to_match_aria_snapshot = _negated(to_match_aria_snapshot)
 
 
-@shaped_like(
-    "LocatorAssertions",
-    lacks="""to_match_aria_snapshot not_to_match_aria_snapshot
-    to_have_accessible_error_message not_to_have_accessible_error_message""",
-)
+@shaped_like("LocatorAssertions", lacks="to_have_accessible_error_message not_to_have_accessible_error_message")
 class LocatorAssertions(Assertions):
     def __init__(self, locator: Locator, message: str | None, timeout: float | None) -> None:
         super().__init__(locator._tab, locator._selector, message, timeout)
@@ -312,6 +318,14 @@ class LocatorAssertions(Assertions):
             "have JS Property", value, timeout, lambda element: Question(element, _PROPERTY_SCRIPT, name, equals)
         )
 
+    async def to_match_aria_snapshot(self, expected: str, *, timeout: float | None = None) -> None:
+        template = parse_template(expected)
+
+        def judge(element: Element) -> Finding:
+            return Finding(occurs_in(element, template), aria.snapshot(self._tab.screen, element))
+
+        await self._of_element("match Aria snapshot", expected, timeout, judge)
+
     not_to_be_attached = _negated(to_be_attached)
     not_to_be_checked = _negated(to_be_checked)
     not_to_be_disabled = _negated(to_be_disabled)
@@ -336,6 +350,7 @@ class LocatorAssertions(Assertions):
     not_to_have_text = _negated(to_have_text)
     not_to_have_value = _negated(to_have_value)
     not_to_have_values = _negated(to_have_values)
+    not_to_match_aria_snapshot = _negated(to_match_aria_snapshot)
 
     async def _of_element(
         self,
