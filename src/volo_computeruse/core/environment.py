@@ -8,6 +8,8 @@ from .screen import Screen
 
 T = TypeVar("T")
 DialogHandler = Callable[[Dialog], Awaitable[Dialog]]
+StepListener = Callable[[Screen, Outcome], None]
+"""Told of each thing that the site does, with the screen after it, whether or not an action caused it."""
 DEFAULT_TIMEOUT = 30.0
 
 

@@ -51,7 +51,7 @@ def screenshot_hash(screenshot: bytes | str) -> str:
 def identify(screen: "Screen") -> Identity:
     address = without_tokens(without_address(screen.url, screen.origin))
     tabs = [(tab.id, without_tokens(without_address(tab.url, screen.origin))) for tab in screen.tabs]
-    parts = [_describe(node, screen.origin) for node in counted_nodes(screen.nodes)]
+    parts = [node_identity(node, screen.origin) for node in counted_nodes(screen.nodes)]
     said, shown, hidden = ("\0".join(filter(None, column)) for column in zip(*parts, strict=True))
     content = screenshot_hash(repr((address, without_address(screen.title, screen.origin), said)))
     whole = screenshot_hash(repr((content, screen.viewport, screen.scroll, screen.tab, tabs, shown)))
@@ -75,7 +75,7 @@ def counted_nodes(nodes: Sequence[Node]) -> Iterator[Node]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _describe(node: Node, origin: str) -> tuple[str, str, str]:
+def node_identity(node: Node, origin: str) -> tuple[str, str, str]:
     """One node's share of each digest. Consecutive screens have most nodes in common, hence the cache."""
     if node.tag == TEXT:
         return repr((node.depth, without_address(node.text, origin))), "", ""

@@ -39,7 +39,7 @@
   };
 
   const isWatched = (field) => {
-    if (volo.late) return true;
+    if (volo.late && !(volo.adopted && field.getRootNode() === document)) return true;
     for (let node = field; node; node = node.parentNode ?? node.host ?? node.defaultView) {
       if (volo.watched.has(node)) return true;
       if (volo.fieldEvents.some((type) => node["on" + type] && volo.hears(node, type, false))) return true;

@@ -104,6 +104,17 @@
     if (volo.hears(self ?? window, type, options === true || options?.capture)) volo.watched.add(self ?? window);
   });
 
+  // On a document older than the recorder, DevTools can still list the listeners.
+  volo.adopt = (listenersOf) => {
+    if (!volo.late) return;
+    const fields = document.querySelectorAll(":is(input,textarea),:has(input,textarea)");
+    for (const target of [window, document, ...fields]) {
+      const listeners = Object.values(listenersOf(target)).flat();
+      if (listeners.some(({ type, useCapture }) => volo.hears(target, type, useCapture))) volo.watched.add(target);
+    }
+    volo.adopted = true;
+  };
+
   // A WebGL canvas reads as blank between frames unless it keeps its buffer.
   HTMLCanvasElement.prototype.getContext = new Proxy(HTMLCanvasElement.prototype.getContext, {
     apply: (original, canvas, [type, options]) =>

@@ -1,0 +1,131 @@
+"""Recording through a page that the user owns."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, Protocol
+
+from ..core.environment import run_sync
+from ..core.errors import VoloError
+from ..core.events import ActionEvent, Kind
+from ..core.hashing import screenshot_hash
+from ..page import AsyncPage, SyncPage
+from ..store.recorder import ScreenRecorder
+from ..store.recording import Recording
+from .environment import LiveEnvironment
+from .port import done, is_async, is_playwright
+
+
+class Page(Protocol):
+    """The least that can be recorded. Such a page yields screenshot hashes only; Playwright's yields whole screens."""
+
+    def screenshot(self) -> Any: ...
+    def goto(self, url: str, /) -> Any: ...
+    def click(self, selector: str, /) -> Any: ...
+    def fill(self, selector: str, value: str, /) -> Any: ...
+
+
+class _Driver:
+    def __init__(
+        self,
+        page: Page,
+        session_name: str = "session",
+        *,
+        secrets: Mapping[str, str] | None = None,
+        mask: Sequence[str] = (),
+        test_id_attribute: str = "data-testid",
+        journal: str | PathLike[str] | None = None,
+    ) -> None:
+        """`mask` lists CSS selectors of content that changes from run to run. With `journal`, each step is also
+        written to that file, which `Recording.load` can read after a crash."""
+        if missing := [name for name in ("screenshot", "goto", "click", "fill") if not hasattr(page, name)]:
+            raise TypeError(f"{type(page).__name__} is not a page: it has no {', '.join(missing)}")
+        if is_async(page) != isinstance(self, AsyncPlaywrightDriver):
+            raise TypeError("a sync page needs PlaywrightDriver, and an async page AsyncPlaywrightDriver")
+        self._raw = page
+        self._recorder = ScreenRecorder(session_name, secrets=secrets, journal=journal)
+        self._test_id_attribute = test_id_attribute
+        masks = [mask] if isinstance(mask, str) else list(mask)
+        self._live = LiveEnvironment(page, self._recorder, masks=masks) if is_playwright(page) else None
+        self._page = self._live and AsyncPage(self._live, test_id_attribute=test_id_attribute)
+
+    @property
+    def recording(self) -> Recording:
+        return self._recorder.recording
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the recording so far, replacing the file."""
+        self._recorder.save(path)
+
+    def _environment(self) -> LiveEnvironment:
+        if self._live is None:
+            raise VoloError("driver.page needs a real Playwright page; this one has navigate, click and type only")
+        return self._live
+
+    async def _hash(self) -> str:
+        return (await self._live.observe()).hash if self._live else screenshot_hash(await done(self._raw.screenshot()))
+
+    async def _navigate(self, url: str) -> str:
+        if not self._recorder.episode.steps:
+            self._recorder.episode.opened = True
+        return await self._do("navigate", "goto", "", url)
+
+    async def _do(self, kind: Kind, method: str, target: str, value: str = "") -> str:
+        arguments = {"goto": (value,), "click": (target,), "fill": (target, value)}[method]
+        if self._live:
+            await getattr(self._page, method)(*arguments)
+            return self._live.screen.hash
+        event = ActionEvent(kind=kind, target=target, value=value, screen=await self._hash())
+        try:
+            await done(getattr(self._raw, method)(*arguments))
+        except Exception as error:
+            failed = {"ok": False, "error": type(error).__name__, "message": str(error)}
+            self._recorder.record(event, result=dict(failed), screen_after=await self._hash())
+            raise
+        self._recorder.record(event, screen_after=(after := await self._hash()))
+        return after
+
+
+class PlaywrightDriver(_Driver):
+    """Records a sync page. Each action returns the screen hash after it."""
+
+    _sync_page: SyncPage | None = None
+
+    @property
+    def page(self) -> SyncPage:
+        """A Playwright-shaped page. Whatever goes through it is recorded."""
+        if self._sync_page is None:
+            self._sync_page = SyncPage(self._environment(), test_id_attribute=self._test_id_attribute)
+        return self._sync_page
+
+    def navigate(self, url: str) -> str:
+        return run_sync(self._navigate(url))
+
+    def click(self, selector: str) -> str:
+        return run_sync(self._do("click", "click", selector))
+
+    def type(self, selector: str, text: str) -> str:
+        """Replace the field's value, as Playwright's `fill` does."""
+        return run_sync(self._do("type", "fill", selector, text))
+
+    def screen_hash(self) -> str:
+        return run_sync(self._hash())
+
+
+class AsyncPlaywrightDriver(_Driver):
+    """`PlaywrightDriver` for an async page."""
+
+    @property
+    def page(self) -> AsyncPage:
+        return self._page or AsyncPage(self._environment())
+
+    async def navigate(self, url: str) -> str:
+        return await self._navigate(url)
+
+    async def click(self, selector: str) -> str:
+        return await self._do("click", "click", selector)
+
+    async def type(self, selector: str, text: str) -> str:
+        return await self._do("type", "fill", selector, text)
+
+    async def screen_hash(self) -> str:
+        return await self._hash()

@@ -1,0 +1,81 @@
+"""What a step sent and stored, worked out from the traffic and the page before and after it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..core.events import Outcome, Write
+from ..core.screen import Screen
+from ..core.tree import Element
+from ..core.volatile import origin_of, relative_to, without_address, without_tokens
+from .capture import Capture
+from .traffic import Exchange
+from .writes import came_back_with_errors, form_values, masked_field_names, request_fields, site_path, storage_writes
+
+_BEACONS = frozenset({"ping", "cspreport", "csp_report"})
+
+
+def network_effects(
+    exchanges: Sequence[Exchange], before: Screen, after: Screen, actor: Element | None, uploads: str, *, loaded: bool
+) -> Outcome:
+    origin = after.origin
+    writes = []
+    sent = [each for each in exchanges if _is_own_write(each, origin)]
+    for exchange in sent:
+        write = _write(exchange, _final_status(exchange, exchanges), before, uploads, origin)
+        is_direct_answer = exchange.status is not None and 200 <= exchange.status < 300
+        # With several writes, nothing says which one the errors answer. When in doubt, it landed.
+        if is_direct_answer and len(sent) == 1 and came_back_with_errors(actor, after, loaded=loaded):
+            write = replace(write, landed=False)
+        writes.append(write)
+    documents = [each for each in exchanges if each.page and _is_top_navigation(each)]
+    fetched = (relative_to(origin, each.request.url) for each in exchanges if each.is_data and not each.is_write)
+    return Outcome(
+        loaded=loaded,
+        status=documents[-1].status if loaded and documents else None,
+        writes=tuple(writes),
+        fetched=tuple(without_tokens(without_address(url, origin)) for url in fetched),
+    )
+
+
+def storage_effects(before: Capture | None, after: Capture | None) -> tuple[Write, ...]:
+    """What an action changed in web storage. What a new document changes as it loads is not the action's doing."""
+    if before is None or after is None:
+        return ()
+    earlier = {origin_of(view.data["url"]): view.data for view in reversed(before.root.family())}
+    later = {origin_of(view.data["url"]): view.data for view in reversed(after.root.family())}
+    writes = []
+    for origin in sorted(earlier.keys() & later.keys()):
+        same_document = earlier[origin]["document"] == later[origin]["document"]
+        writes += storage_writes(
+            earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
+        )
+    return tuple(writes)
+
+
+def _is_own_write(exchange: Exchange, origin: str) -> bool:
+    request = exchange.request
+    is_foreign_beacon = request.resource_type in _BEACONS and origin_of(request.url) != origin
+    return exchange.is_write and not request.redirected_from and not is_foreign_beacon
+
+
+def _is_top_navigation(exchange: Exchange) -> bool:
+    return bool(exchange.request.is_navigation_request() and not exchange.request.frame.parent_frame)
+
+
+def _final_status(exchange: Exchange, exchanges: Sequence[Exchange]) -> int | None:
+    """A 307 or 308 sends the same write on, and the last answer is the one that counts."""
+    onward = next(
+        (each for each in exchanges if each.is_write and each.request.redirected_from is exchange.request), None
+    )
+    return _final_status(onward, exchanges) if onward else exchange.status
+
+
+def _write(exchange: Exchange, status: int | None, before: Screen, uploads: str, origin: str) -> Write:
+    request, masked = exchange.request, masked_field_names(before)
+    content_type, body = request.headers.get("content-type", ""), request.post_data_buffer or b""
+    fields = request_fields(request.url, content_type, body, origin, masked)
+    if content_type and not body:
+        fields += form_values(before, masked) if "multipart" in content_type else ()
+    if uploads and ("multipart" in content_type or (content_type and not body)):
+        fields += (("[files]", uploads),)
+    return Write(request.method, site_path(request.url, origin), fields, status, landed=status is None or status < 400)

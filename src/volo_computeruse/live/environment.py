@@ -1,0 +1,263 @@
+"""A real browser as an Environment, recording all that goes through it."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import JsonValue
+
+from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
+from ..core.errors import VoloError
+from ..core.events import ActionEvent, Failure, Outcome
+from ..core.pixels import Pixels
+from ..core.pointing import element_at
+from ..core.screen import Screen
+from ..core.tree import Box, Element
+from ..core.volatile import origin_of
+from ..store.recorder import ScreenRecorder
+from ..store.recording import Step
+from ..store.redaction import black_out, field_of
+from .capture import Capture, install_script
+from .effects import network_effects, storage_effects
+from .perform import perform, plain
+from .port import as_failure, browser_error, done
+from .settling import Settler
+from .tabs import Tabs
+from .traffic import Traffic
+
+_WAIT = ActionEvent(kind="wait")
+_POLL = 0.03
+_IDLE_PATIENCE = 0.5
+
+
+class LiveEnvironment:
+    def __init__(
+        self,
+        page: Any,
+        recorder: ScreenRecorder,
+        *,
+        masks: Sequence[str] = (),
+        origin: str = "",
+        known: Iterable[Screen] = (),
+        skip_idle_time: bool = False,
+    ) -> None:
+        """A screen equal to a `known` one is stored as that one. `skip_idle_time` ends waits on a page with nothing
+        pending at once, as replay does."""
+        self.tabs = Tabs(page)
+        self._traffic = Traffic(self.tabs.owns)
+        self._settler = Settler(self.tabs, self._traffic, masks)
+        self._recorder, self._origin, self._skip_idle_time = recorder, origin, skip_idle_time
+        self._known = {screen.identity.detail: screen for screen in known}
+        self._capture: Capture | None = None
+        self._stored = self._shown = Screen(url=page.url)
+        self._started = False
+        self.listener: StepListener | None = None
+        self._skipped = self._since = self._asked = 0.0
+        self._looks = 0
+        self._uploads = ""
+        self._quiet_wait: Step | None = None
+        for event, listener in self._traffic.listeners().items():
+            page.context.on(event, listener)
+
+    @property
+    def now(self) -> float:
+        return time.monotonic() + self._skipped
+
+    @property
+    def screen(self) -> Screen:
+        """With secrets in the clear, as the browser has them, except in the pixels."""
+        return self._shown
+
+    def answer_dialogs(self, handler: DialogHandler | None) -> None:
+        self.tabs.dialog_handler = handler
+
+    async def observe(self) -> Screen:
+        await self._notice_change(self._looks)
+        self._looks += 1
+        return self._shown
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        if action.element is None:  # with an element, the caller has just looked
+            await self.observe()
+        before, capture_before = self._shown, self._capture
+        event = self._recorder.redactor.action(action, before)
+        self._origin = self._origin or origin_of(action.value if action.kind == "navigate" else "")
+        actor = element_at(before, action.point) if action.point else field_of(action, before)
+        failure = result = None
+        try:
+            result = await perform(action, self.tabs, self._handle_for, timeout)
+        except browser_error() as error:
+            failure = as_failure(error)
+        if action.kind == "upload":
+            self._uploads += action.value
+        seen = await self._settler.settle()
+        switched = self.tabs.current.id != before.tab
+        outcome = Outcome(
+            failure=failure,
+            writes=() if switched else storage_effects(capture_before, seen),
+            value=plain(result) if action.kind == "evaluate" else None,
+            image=self._blacked_out(result, action, before) if action.kind == "screenshot" and result else None,
+        )
+        return await self._record(event, seen, outcome, actor=actor)
+
+    async def refuse(self, action: ActionEvent, failure: Failure) -> None:
+        event = self._recorder.redactor.action(action, None)
+        outcome = self._recorder.redactor.outcome(Outcome(failure=failure))
+        self._add(event, self._stored, outcome, refused=True, due=self._due())
+
+    async def wait(self, seconds: float) -> Outcome:
+        began = self.now
+        self._asked += seconds
+        while not (outcome := await self._notice_change(None)) and (left := began + seconds - self.now) > 0:
+            if not self.tabs.open or (
+                self._skip_idle_time and self._due() is None and self.now - began > _IDLE_PATIENCE
+            ):
+                self._skipped += left
+            else:
+                await self._settler.pause(min(left, _POLL))
+        if outcome is None:
+            self._note_quiet()
+        return outcome or Outcome()
+
+    def _note_quiet(self) -> None:
+        """That nothing came of waiting is worth keeping only if something was pending."""
+        episode = self._recorder.episode
+        due = episode.steps[-1].due if episode.steps else episode.due
+        if due is not None:
+            if episode.steps and episode.steps[-1] is self._quiet_wait:
+                episode.steps[-1] = self._quiet_wait = replace(self._quiet_wait, seconds=self.now - self._since)
+            else:
+                self._quiet_wait = self._add(_WAIT, self._stored, Outcome(), seconds=self.now - self._since, due=due)
+
+    async def _notice_change(self, looks: int | None) -> Outcome | None:
+        """Record whatever the page has done by itself since the last look."""
+        if not self._started:
+            return await self._start()
+        seen = await self._settler.glance(self._capture)
+        has_news = self._traffic.has_writes or self.tabs.has_news or len(self.tabs.open) != len(self._shown.tabs)
+        if not has_news and (seen is None or (self._capture and seen.nodes is self._capture.nodes)):
+            self._capture = seen
+            return None
+        if not has_news and seen and not self._is_new_document(seen):
+            raw = await self._raw_screen(seen)
+            if self._recorder.redactor.screen(raw)[0].identity.detail == self._stored.identity.detail:
+                self._capture, self._shown = (
+                    seen,
+                    replace(raw, known_identity=self._stored.identity, pixels=self._stored.pixels),
+                )
+                return None
+        # The change is noticed a little late. Replay must still show it by the end of the same waits.
+        stood = self.now - self._since if looks is not None else min(self.now - self._since, self._asked)
+        return await self._record(_WAIT, await self._settler.settle(), Outcome(), seconds=stood, looks=looks)
+
+    async def _start(self) -> None:
+        self._started = True
+        page = self.tabs.current.page
+        self._origin = self._origin or origin_of(page.url)
+        await done(page.context.add_init_script(install_script()))  # so that a new tab is watched from its first script
+        await self._keep(await self._settler.settle())
+        self._traffic.take()
+        self._recorder.begin(self._stored, self._due())
+
+    async def _record(
+        self, event: ActionEvent, seen: Capture | None, outcome: Outcome, *, actor: Element | None = None, **timing: Any
+    ) -> Outcome:
+        before, stored_before = self._shown, self._stored
+        loaded = self.tabs.current.id == before.tab and seen is not None and self._is_new_document(seen)
+        if loaded:
+            self._recorder.redactor.new_document()
+        await self._keep(seen)
+        network = network_effects(self._traffic.take(), before, self._shown, actor, self._uploads, loaded=loaded)
+        if loaded:
+            self._uploads = ""
+        outcome = replace(
+            outcome,
+            loaded=loaded,
+            status=network.status,
+            fetched=network.fetched,
+            writes=network.writes + outcome.writes,
+            dialogs=self.tabs.take_dialogs(),
+            downloads=await self.tabs.take_downloads(),
+        )
+        stored = self._recorder.redactor.outcome(outcome)
+        self._add(event, stored_before, stored, due=self._due(), **timing)
+        if self.listener:
+            self.listener(self._shown, stored)
+        return replace(outcome, writes=stored.writes)
+
+    def _add(self, event: ActionEvent, before: Screen, outcome: Outcome, **details: Any) -> Step:
+        event = event.model_copy(update={"screen": before.hash, "screen_after": self._stored.hash})
+        step = Step(event, _result(outcome), self._stored, outcome, **details)
+        self._recorder.add(step)
+        return step
+
+    async def _keep(self, seen: Capture | None) -> None:
+        """Make what was seen the current screen, with its picture."""
+        raw = await self._raw_screen(seen) if seen else Screen(tabs=(), origin=self._origin)
+        stored, secret_boxes = self._recorder.redactor.screen(raw)
+        if known := self._known.get(stored.identity.detail):
+            stored = known
+        elif seen:
+            pixels = await self._picture(seen, secret_boxes)
+            stored = stored.respelled(pixels=pixels)
+        self._capture, self._stored = seen, stored
+        self._shown = replace(raw, known_identity=stored.identity, pixels=stored.pixels)
+        self._since, self._looks, self._asked = self.now, 0, 0.0
+
+    async def _picture(self, seen: Capture, secret_boxes: list[Box]) -> Pixels | None:
+        try:
+            pixels = Pixels(await self.tabs.screenshot(seen.root.data["scale"]))
+            after = await self._settler.glance(seen) if self._recorder.redactor.has_secrets else seen
+        except browser_error():
+            return None  # the page left while it was being pictured
+        if after and after.nodes is not seen.nodes:  # a secret may have appeared or moved since it was located
+            secret_boxes = secret_boxes + self._recorder.redactor.screen(await self._raw_screen(after))[1]
+        return pixels.painted(black_out(secret_boxes)) if secret_boxes else pixels
+
+    async def _raw_screen(self, seen: Capture) -> Screen:
+        data = seen.root.data
+        self._origin = self._origin or origin_of(data["url"])
+        return Screen(
+            url=data["url"],
+            title=data["title"],
+            nodes=seen.nodes,
+            viewport=tuple(data["viewport"]),
+            scroll=tuple(data["scroll"]),
+            tabs=await self.tabs.listing(data["url"], data["title"]),
+            tab=self.tabs.current.id,
+            origin=self._origin,
+        )
+
+    def _blacked_out(self, png: bytes, action: ActionEvent, screen: Screen) -> bytes:
+        """A full-page or element screenshot, whose corner is not the viewport's."""
+        element = screen.tree.at(action.element)
+        left, top = element.box[:2] if element and element.box else (-screen.scroll[0], -screen.scroll[1])
+        if not element and not action.options.get("full_page"):
+            left = top = 0
+        boxes = [
+            (x - left, y - top, width, height) for x, y, width, height in self._recorder.redactor.screen(screen)[1]
+        ]
+        return Pixels(png).painted(black_out(boxes)).png() if boxes else png
+
+    def _is_new_document(self, seen: Capture) -> bool:
+        return self._capture is not None and seen.root.data["document"] != self._capture.root.data["document"]
+
+    def _due(self) -> float | None:
+        return 0.0 if self._traffic.is_open else self._capture.due if self._capture else None
+
+    async def _handle_for(self, path: str) -> Any:
+        element = self._shown.tree.at(path)
+        if element is None or self._capture is None:
+            raise VoloError(f"the screen has no element at {path}")
+        return await self._capture.handle(element.index)
+
+
+def _result(outcome: Outcome) -> JsonValue:
+    if outcome.failure:
+        return {
+            "ok": False,
+            "error": "TimeoutError" if outcome.failure.timeout else "Error",
+            "message": outcome.failure.message,
+        }
+    return {"ok": True} if outcome.value is None else {"ok": True, "value": outcome.value}

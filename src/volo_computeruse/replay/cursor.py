@@ -1,0 +1,146 @@
+"""Where one run stands in the graph, and which recorded edges can answer its next action."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..core.gap import GapReason
+from ..core.screen import Screen
+from ..core.volatile import relative_to
+from .choosing import agree, in_order, missing_input
+from .forms import Draft, Form
+from .graph import WAIT, Edge, Graph, Visit
+from .keys import Key, alias_of
+
+ANOTHER_ADDRESS = "the same element by another address"
+ABSENT_TARGET = "the target is absent, hidden or disabled"
+LOADED_ELSEWHERE = "a load of this URL by another step"
+PLAIN_FIELD = "a plain field filled another way"
+_TAKES_THE_FOCUS = frozenset({"click", "check", "uncheck", "type", "key", "keystrokes", "focus"})
+_NEEDS_EXACT_HISTORY = frozenset({"back", "forward"})
+
+
+@dataclass(frozen=True)
+class Miss:
+    reason: GapReason
+    detail: str
+
+
+@dataclass(frozen=True)
+class Found:
+    edges: Sequence[Edge]
+    exact: bool = False
+    """They were recorded after just this run's history."""
+    inference: str | None = None
+
+
+class Cursor:
+    def __init__(self, graph: Graph, *, infer: bool) -> None:
+        self.graph, self.infer = graph, infer
+        self.visit = graph.root
+        self.draft: Draft | None = None
+        self.exact = True
+        self.taken: list[Edge] = []
+
+    @property
+    def screen(self) -> Screen:
+        return self.draft.screen if self.draft else self.visit.screen
+
+    def follow(self, edge: Edge, *, exact: bool) -> None:
+        self.visit, self.draft, self.exact = edge.after, None, exact
+        self.taken.append(edge)
+
+    def find(self, key: Key, target: str) -> Found | None:
+        own = self.visit.edges.get(key, []) if self.exact else []
+        if own and (self.infer or any(target in edge.targets for edge in own)):
+            return self._found(own, key, target, exact=True)
+        if key.kind in _NEEDS_EXACT_HISTORY:
+            return None
+        alias = alias_of(key, self.screen)
+        edges = [] if self.draft else self.graph.edges_from(self.visit.state, alias)
+        if not self.infer:
+            edges = [edge for edge in edges if edge.key == key and target in edge.targets]
+        if edges:
+            own = [edge for edge in edges if edge.before is self.visit and self.exact]
+            return self._found(own or edges, key, target, exact=bool(own))
+        return (self._load(key) or self._with_other_focus(alias)) if self.infer else None
+
+    def choose(self, found: Found) -> Edge | Miss:
+        edges = found.edges
+        if found.inference != LOADED_ELSEWHERE and not found.exact and edges[0].key.kind in ("navigate", "reload"):
+            edges = [*edges, *self._loads(edges[0].key)]  # any other load of it may show that it varies
+        if not agree(edges):
+            if found.exact:
+                return Miss("diverged", "the site did different things after this very history")
+            if not (edges := in_order(edges, self.taken)):
+                return Miss("exhausted", "it had several outcomes, and none was recorded after what this run has done")
+            if not agree(edges):
+                return Miss("diverged", "it had several outcomes, and their order cannot decide between them")
+        edge = next((edge for edge in edges if edge.before is self.visit), edges[0])
+        if edge.outcome.writes and not found.exact and (missing := missing_input(edge, self.taken, self.screen)):
+            return Miss("unrecorded", f"what it sends was recorded only after `{missing}`")
+        return edge
+
+    def fill_plain_field(self, key: Key) -> bool:
+        if not (self.infer and key.kind == "type" and key.element and not key.options):
+            return False
+        reached = Form.around(self.graph, self.visit).fill(self.screen, key.element, key.value)
+        if reached is None:
+            return False
+        self.exact = self.exact and reached is self.visit
+        self.visit, self.draft = (reached, None) if isinstance(reached, Visit) else (self.visit, reached)
+        return True
+
+    def changes(self) -> list[Edge]:
+        """What this screen was seen to become by waiting."""
+        if own := self.visit.edges.get(WAIT):
+            return own[:1] if self.exact else own
+        if self.visit.due is None:  # a peer's timer was started by steps that this run did not take
+            return []
+        return [edge for peer in self._peers_in_time() for edge in peer.edges.get(WAIT, ())]
+
+    def quiet(self) -> float:
+        """The longest wait on this screen in which nothing was seen to change."""
+        return max(peer.quiet for peer in self._peers_in_time())
+
+    def _peers_in_time(self) -> list[Visit]:
+        """Peers that were reached by the same action, and so have the same timers running."""
+        arrival = self.visit.via and self.visit.via.alias
+        return [peer for peer in self.graph.peers(self.visit) if (peer.via and peer.via.alias) == arrival]
+
+    def _found(self, edges: Sequence[Edge], key: Key, target: str, *, exact: bool) -> Found:
+        as_recorded = any(edge.key == key and target in edge.targets for edge in edges)
+        return Found(edges, exact, None if as_recorded else ANOTHER_ADDRESS)
+
+    def _load(self, key: Key) -> Found | None:
+        edges = self._loads(key)
+        return Found(edges, inference=LOADED_ELSEWHERE) if edges else None
+
+    def _loads(self, key: Key) -> list[Edge]:
+        screen = self.screen
+        here = relative_to(screen.origin, screen.url)
+        is_reload = key.kind == "reload" and not self.visit.posted
+        stays_in_document = "#" in key.value and key.value.partition("#")[0] == here.partition("#")[0]
+        if not is_reload and (key.kind != "navigate" or stays_in_document):
+            return []
+
+        def fits(edge: Edge) -> bool:
+            after = edge.after.screen
+            others = [[tab.id for tab in each.tabs if tab.id != each.tab] for each in (screen, after)]
+            # A reload keeps the scroll position, and a fresh load has its own.
+            scroll = screen.scroll if is_reload else (0, 0) if edge.key.kind == "reload" else after.scroll
+            return others[0] == others[1] and (after.tab, after.viewport, after.scroll) == (
+                screen.tab,
+                screen.viewport,
+                scroll,
+            )
+
+        return [edge for edge in self.graph.loads(self.visit.writes, here if is_reload else key.value) if fits(edge)]
+
+    def _with_other_focus(self, alias: Key) -> Found | None:
+        """The action as recorded with these very values in the form, when another plain field had the focus."""
+        if alias.kind not in _TAKES_THE_FOCUS or alias.element is None:
+            return None
+        form = Form.around(self.graph, self.visit)
+        visits = form.visits_with(form.values_on(self.screen))
+        edges = [edge for visit in visits for edge in self.graph.edges_from(visit.state, alias)]
+        return Found(edges, inference=PLAIN_FIELD) if edges else None

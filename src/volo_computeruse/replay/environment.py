@@ -1,0 +1,265 @@
+"""A recording as an Environment, on a virtual clock. What it cannot answer, it raises as `UnseenAction`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
+from ..core.events import ActionEvent, Dialog, Failure, Outcome, Write
+from ..core.gap import Gap, UnseenAction
+from ..core.screen import Screen
+from ..core.tree import Flag
+from ..core.volatile import is_loopback, origin_of, relative_to
+from ..store.redaction import KEYS, TEXT_ENTRY, Redactor, character_of, field_of
+from ..store.secrets import Secrets, length_token
+from .choosing import agree
+from .cursor import ABSENT_TARGET, PLAIN_FIELD, Cursor, Found, Miss
+from .explaining import nearest
+from .graph import Edge, Graph
+from .keys import Key, alias_of, key_of
+from .presenting import Presenter
+from .repeats import repeated_writes
+
+T = TypeVar("T")
+LOOK_SECONDS = 0.01
+STEP_SECONDS = 0.1
+_CLOCK_SLACK = 0.25
+"""How far the virtual clock may run past a recorded wait, since looks and steps are only estimated."""
+_WAIT = ActionEvent(kind="wait")
+_BROWSER_FIX = "record it with `volo record TASK`, or set `replay: browser` for an agent that runs scripts"
+
+
+class ReplayEnvironment:
+    def __init__(
+        self, graph: Graph, secrets: Secrets, presenter: Presenter, gaps: list[Gap], *, origin: str, infer: bool
+    ) -> None:
+        self._cursor = Cursor(graph, infer=infer)
+        self._secrets, self._presenter, self._gaps, self._origin = secrets, presenter, gaps, origin
+        self._typed: dict[str, str] = {}
+        self._dialog_handler: DialogHandler | None = None
+        self._dwell = 0.0
+        self._looks = self._steps = 0
+        self._opening: Edge | None = None
+        self.now = 0.0
+        self.listener: StepListener | None = None
+        self.inferences: list[tuple[int, str]] = []
+        """Each inference made, with its step."""
+
+    @property
+    def screen(self) -> Screen:
+        return self._presenter.screen(self._cursor.screen, self._origin, self._typed)
+
+    def open(self) -> None:
+        """Begin after the step that opened the site. An agent that opens it again first has done nothing new."""
+        self._opening = self._cursor.graph.reference[0]
+        self._cursor.follow(self._opening, exact=True)
+
+    def answer_dialogs(self, handler: DialogHandler | None) -> None:
+        self._dialog_handler = handler
+
+    async def observe(self) -> Screen:
+        self.now += LOOK_SECONDS
+        self._dwell += LOOK_SECONDS
+        visit = self._cursor.visit
+        if changes := self._cursor.changes():
+            step = changes[0].step
+            if self._dwell >= step.seconds or (
+                self._cursor.exact and step.looks is not None and self._looks >= step.looks
+            ):
+                await self._change(changes)
+        elif visit.due is not None and self._dwell > max(visit.due, self._cursor.quiet()) + 4 * _CLOCK_SLACK:
+            raise self._unrecorded_wait(self._dwell)
+        self._looks += 1
+        return self.screen
+
+    async def wait(self, seconds: float) -> Outcome:
+        until = self._dwell + seconds
+        changes, due = self._cursor.changes(), self._cursor.visit.due
+        if changes and changes[0].step.seconds <= until:
+            self.now += max(changes[0].step.seconds - self._dwell, LOOK_SECONDS)
+            return await self._change(changes)
+        if not changes and due is not None and until > due and not self._was_waited(until):
+            raise self._unrecorded_wait(until)
+        self.now += max(seconds, 1e-6)
+        self._dwell = until
+        return Outcome()
+
+    async def refuse(self, action: ActionEvent, failure: Failure) -> None:
+        self._steps += action.is_step
+        cursor = self._cursor
+        if (action.kind, self._secrets.scrub(action.target)) in cursor.visit.refusals:
+            return
+        if not cursor.infer:
+            raise self._gap(action, Miss("unrecorded", "it was never tried here, and inference is off"))
+        if (
+            failure.timeout
+            and cursor.visit.due is not None
+            and not cursor.changes()
+            and not self._was_waited(self._dwell)
+        ):
+            raise self._gap(action, Miss("unrecorded", "its target is not ready, and the page still had work pending"))
+        self.inferences.append((self._steps, ABSENT_TARGET))
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        opening, self._opening = self._opening, None
+        if action.element is None and not (opening and action.kind == "navigate"):
+            await self.observe()
+        self._steps += action.is_step
+        self.now += STEP_SECONDS
+        keys = self._keys(action)
+        if opening and keys[0] == opening.key and self._cursor.visit is opening.after:
+            return self._shown(opening)
+        typed = self._typed_after(action)
+        outcome = await self._answer(action, keys)
+        self._dwell, self._looks = 0, 0
+        if typed:
+            self._keep_typed(action, *typed)
+        return outcome
+
+    async def _answer(self, action: ActionEvent, keys: Sequence[Key]) -> Outcome:
+        cursor, target = self._cursor, self._secrets.scrub(action.target)
+        while True:
+            if found := next(filter(None, (cursor.find(key, target) for key in keys)), None):
+                return await self._follow(action, found)
+            if any(cursor.fill_plain_field(key) for key in keys):
+                self.inferences.append((self._steps, PLAIN_FIELD))
+                if self.listener:
+                    self.listener(self.screen, Outcome())
+                return Outcome()
+            if not await self._catch_up(action):
+                raise self._gap(action, Miss("unrecorded", self._why_unrecorded(action)), self._repeats(keys[0]))
+
+    async def _catch_up(self, action: ActionEvent) -> bool:
+        """In the recorded run, the page changed by itself just before the next action, so it does here too."""
+        cursor = self._cursor
+        changes = cursor.changes()
+        if not (cursor.exact and changes and changes[0].step.looks is not None):
+            return False
+        now, then = (screen.tree.at(action.element) for screen in (cursor.screen, changes[0].after.screen))
+        if (now and (now.tag, now.node.attrs)) != (then and (then.tag, then.node.attrs)):
+            return False
+        await self._change(changes)
+        return True
+
+    async def _change(self, changes: Sequence[Edge]) -> Outcome:
+        cursor = self._cursor
+        if cursor.draft or not agree([edge for edge in changes if edge.outcome.dialogs == changes[0].outcome.dialogs]):
+            raise self._gap(_WAIT, Miss("diverged", "the page changes by itself here, in a way that was not recorded"))
+        outcome = await self._follow(_WAIT, Found(changes, exact=cursor.exact and changes[0].before is cursor.visit))
+        self._dwell, self._looks = 0, 0
+        return outcome
+
+    async def _follow(self, action: ActionEvent, found: Found) -> Outcome:
+        edge = self._cursor.choose(replace(found, edges=await self._by_dialog_answers(action, found.edges)))
+        if isinstance(edge, Miss):
+            raise self._gap(action, edge)
+        if found.inference:
+            self.inferences.append((self._steps, found.inference))
+        self._cursor.follow(edge, exact=found.exact)
+        if self.listener:
+            self.listener(self.screen, edge.outcome)
+        return self._shown(edge)
+
+    async def _by_dialog_answers(self, action: ActionEvent, edges: Sequence[Edge]) -> Sequence[Edge]:
+        """Put each recorded dialog to the agent, and keep the edges where it was answered the same way."""
+        position = 0
+        while all(len(edge.outcome.dialogs) > position for edge in edges):
+            recorded = edges[0].outcome.dialogs[position]
+            asked = replace(recorded, accepted=recorded.type == "beforeunload", text=None)
+            answer = await self._dialog_handler(self._present(asked, edges[0])) if self._dialog_handler else asked
+            answer = self._secrets.scrub_all(answer)
+            if not (edges := [edge for edge in edges if _answered_alike(edge.outcome.dialogs[position], answer)]):
+                how = "accepting" if answer.accepted else "dismissing"
+                raise self._gap(
+                    action, Miss("unrecorded", f"{how} the dialog {recorded.message!r} so was never recorded")
+                )
+            position += 1
+        return edges
+
+    def _shown(self, edge: Edge) -> Outcome:
+        outcome = edge.outcome
+        if outcome.value is None and not (outcome.downloads or outcome.dialogs or outcome.failure):
+            return outcome
+        return replace(self._present(outcome, edge), writes=outcome.writes)
+
+    def _present(self, stored: T, edge: Edge) -> T:
+        return self._presenter.value(stored, edge.after.screen.origin, self._origin, self._typed)
+
+    def _keys(self, action: ActionEvent) -> list[Key]:
+        """The action as the recording might have it: text in a password field is there by its length alone."""
+        if action.kind == "navigate":
+            self._adopt_origin(origin_of(action.value))
+            origins = self._cursor.graph.origins
+            origin = origin_of(action.value) if origin_of(action.value) in origins else self._origin
+            return [key_of(action, origin)._replace(value=self._secrets.scrub(relative_to(origin, action.value)))]
+        key = key_of(action, "")
+        if self._secrets.named:
+            key = key._replace(value=self._secrets.scrub(key.value), options=self._secrets.scrub(key.options))
+        text = (
+            action.value if action.kind in TEXT_ENTRY else character_of(action.value) if action.kind in KEYS else None
+        )
+        return [key, key._replace(value=length_token(text))] if text and key.value == action.value else [key]
+
+    def _adopt_origin(self, origin: str) -> None:
+        """A site on loopback gets a new port whenever it starts, so the run's first address is taken to be it."""
+        graph = self._cursor.graph
+        is_first = not self._origin and self._steps == 1 and graph.origins and origin not in graph.origins
+        if is_first and is_loopback(origin) and is_loopback(graph.origins[0]):
+            self._origin = origin
+
+    def _typed_after(self, action: ActionEvent) -> tuple[str, str] | None:
+        if action.kind not in TEXT_ENTRY and action.kind != "key":
+            return None
+        if (field := field_of(action, self._cursor.screen)) is None:
+            return None
+        held = self._typed.get(field.path, "") if field.has(Flag.SECRET) and field.value else field.value
+        if action.kind == "key":
+            return field.path, held[:-1] if action.value == "Backspace" else held + (character_of(action.value) or "")
+        return field.path, action.value if action.kind == "type" else held + action.value
+
+    def _keep_typed(self, action: ActionEvent, path: str, text: str) -> None:
+        field = self._cursor.screen.tree.at(path)
+        if field is None or not field.has(Flag.SECRET) or not field.value:
+            return
+        self._typed[path] = text
+        entered_in_parts = action.kind != "type" and self._cursor.taken[-1].key.value.startswith("<password:")
+        if entered_in_parts and field.value.startswith("<secret:") and self._secrets.scrub(text) != field.value:
+            raise self._gap(
+                action, Miss("unrecorded", f"the field held {field.value} when recorded, and this is other text")
+            )
+
+    def _was_waited(self, seconds: float) -> bool:
+        quiet = self._cursor.quiet()
+        return quiet > 0 and seconds <= quiet + _CLOCK_SLACK
+
+    def _repeats(self, key: Key) -> tuple[Write, ...]:
+        cursor = self._cursor
+        if key.kind == "reload":
+            return tuple(write for write in cursor.visit.posted if write.landed)
+        return repeated_writes(alias_of(key, cursor.screen), cursor.screen, cursor.taken)
+
+    def _why_unrecorded(self, action: ActionEvent) -> str:
+        if self._cursor.draft:
+            return "this form was never seen with these values" + (
+                ", so it has no picture" * (action.kind == "screenshot")
+            )
+        return "this was never done in this state"
+
+    def _unrecorded_wait(self, seconds: float) -> UnseenAction:
+        detail = f"a timer or request was pending, and no wait of {seconds:.1f} s was recorded"
+        return self._gap(_WAIT, Miss("unrecorded", detail))
+
+    def _gap(self, action: ActionEvent, miss: Miss, repeats: tuple[Write, ...] = ()) -> UnseenAction:
+        screen = self._cursor.screen
+        asked = Redactor(Secrets(self._secrets.named)).action(action, screen).model_copy(update={"screen": screen.hash})
+        neighbours = nearest(
+            asked, screen, ((edge.step.event, edge.before.screen) for edge in self._cursor.graph.edges)
+        )
+        gap = Gap(miss.reason, miss.detail, asked.describe(), self._steps, screen.hash, neighbours, repeats=repeats)
+        self._gaps.append(replace(gap, fix=_BROWSER_FIX) if action.kind == "evaluate" else gap)
+        return UnseenAction(self._gaps[-1])
+
+
+def _answered_alike(recorded: Dialog, answer: Dialog) -> bool:
+    same_text = recorded.type != "prompt" or not answer.accepted or (recorded.text or "") == (answer.text or "")
+    return recorded.type == "alert" or (recorded.accepted == answer.accepted and same_text)

@@ -1,0 +1,179 @@
+"""A recording's episodes as one graph. docs/adr/0002-state-and-writes.md explains what a state is.
+
+Episodes that begin alike share visits, so the visits form a tree of exact histories. Visits with equal states are
+peers: what was done at one can be answered at another.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..core.events import Outcome, Write
+from ..core.screen import Screen
+from ..core.volatile import relative_to
+from ..core.writes import WritePolicy
+from ..store.recording import Episode, Recording, Step
+from .keys import Key, alias_of, key_of
+
+WAIT = Key("wait", None, None, "", "")
+_CAN_ACT_UNSEEN = frozenset(
+    {"click", "key", "key_down", "key_up", "keystrokes", "mouse_down", "mouse_up", "drag", "dispatch"}
+)
+
+
+@dataclass(eq=False)
+class Visit:
+    screen: Screen
+    writes: int
+    """A number for the sequence of writes that have landed."""
+    unseen: int
+    """A number for the sequence of actions since the last load that showed no effect, and so may have a hidden one."""
+    due: float | None
+    via: "Edge | None" = None
+    posted: tuple[Write, ...] = ()
+    """The writes that this document was the answer to. Reloading it would send them again."""
+    edges: dict[Key, list["Edge"]] = field(default_factory=dict)
+    quiet: float = 0
+    """The longest recorded wait here in which nothing changed."""
+    refusals: set[tuple[str, str]] = field(default_factory=set)
+
+    @cached_property
+    def state(self) -> Hashable:
+        return self.screen.identity.detail, self.writes, self.unseen, self.posted
+
+    def history(self) -> Iterator["Edge"]:
+        """The edges that led here, last first."""
+        edge = self.via
+        while edge:
+            yield edge
+            edge = edge.before.via
+
+
+@dataclass(eq=False)
+class Edge:
+    key: Key
+    step: Step
+    outcome: Outcome
+    """The step's outcome, without the writes that the task ignores."""
+    before: Visit
+    after: Visit
+    targets: set[str] = field(default_factory=set)
+    """The selectors by which it was recorded."""
+
+    @cached_property
+    def alias(self) -> Key:
+        return alias_of(self.key, self.before.screen)
+
+    @cached_property
+    def result(self) -> Hashable:
+        """Equal for two edges if an agent, and the judge, could not tell them apart."""
+        outcome = self.outcome
+        writes = tuple(sorted((write.identity, write.landed) for write in outcome.writes))
+        files = tuple((download.suggested_filename, download.content) for download in outcome.downloads)
+        failed = outcome.failure and outcome.failure.timeout
+        return self.after.screen.hash, writes, failed, outcome.dialogs, files, repr(outcome.value)
+
+    @property
+    def asks(self) -> tuple[str, ...]:
+        """What it asked of the server, which may answer otherwise the next time."""
+        return (*self.outcome.fetched, *(write.path for write in self.outcome.writes if not write.landed))
+
+
+class Graph:
+    def __init__(self, recording: Recording, policy: WritePolicy) -> None:
+        self.policy = policy
+        self.edges: list[Edge] = []
+        self.origins = list(dict.fromkeys(episode.origin for episode in recording.episodes if episode.origin))
+        self._sequences: dict[Hashable, int] = {}
+        self._peers: dict[Hashable, list[Visit]] = defaultdict(list)
+        self._loads: dict[tuple[int, str], list[Edge]] = defaultdict(list)
+        self._by_alias: dict[Hashable, dict[Key, list[Edge]]] = {}
+        self._roots: dict[str, Visit] = {}
+        ends = [self._add_episode(episode) for episode in recording.episodes if episode.start]
+        self.root = next(iter(self._roots.values()))
+        self.reference = list(ends[0].history())[::-1]
+        self.memo: dict[Hashable, object] = {}
+
+    def peers(self, visit: Visit) -> list[Visit]:
+        return self._peers[visit.state]
+
+    def edges_from(self, state: Hashable, alias: Key) -> list[Edge]:
+        """Every recording of this action in this state."""
+        if state not in self._by_alias:
+            index = self._by_alias[state] = defaultdict(list)
+            for edge in (edge for peer in self._peers[state] for edges in peer.edges.values() for edge in edges):
+                index[edge.alias].append(edge)
+        return self._by_alias[state].get(alias, [])
+
+    def loads(self, writes: int, url: str) -> list[Edge]:
+        """Every full load of a URL, by a step that wrote nothing, with these writes behind it."""
+        return self._loads.get((writes, url), [])
+
+    def _add_episode(self, episode: Episode) -> Visit:
+        assert episode.start
+        if episode.start.hash not in self._roots:
+            root = self._roots[episode.start.hash] = Visit(episode.start, 0, 0, episode.due)
+            self._peers[root.state].append(root)
+        visit = self._roots[episode.start.hash]
+        for step in episode.steps:
+            if step.refused:
+                visit.refusals.add((step.event.kind, step.event.target))
+            elif is_quiet_wait(step, visit.screen, self.policy):
+                visit.quiet = max(visit.quiet, step.seconds)
+            else:
+                visit = self._add_step(visit, step, episode.origin)
+        return visit
+
+    def _add_step(self, before: Visit, step: Step, origin: str) -> Visit:
+        assert step.after
+        key = key_of(step.event, origin)
+        outcome = Outcome(**vars(step.outcome) | {"writes": tuple(self.policy.counted(step.outcome.writes))})
+        after = Visit(step.after, self._writes_after(before, outcome), 0, step.due)
+        edge = after.via = Edge(key, step, outcome, before, after)
+        if outcome.loaded:
+            shown = relative_to(step.after.origin, step.after.url).partition("#")[0].partition("?")[0]
+            after.posted = tuple(w for w in outcome.writes if w.path == shown and not 300 <= (w.status or 0) < 400)
+        else:
+            after.posted = before.posted
+            after.unseen = self._number((before.unseen, edge.alias)) if _had_no_visible_effect(edge) else before.unseen
+        siblings = before.edges.setdefault(key, [])
+        if not (twin := next((other for other in siblings if other.result == edge.result), None)):
+            siblings.append(twin := edge)
+            self.edges.append(edge)
+            self._peers[after.state].append(after)
+            self._index_load(edge)
+        twin.targets.add(step.event.target)
+        return twin.after
+
+    def _index_load(self, edge: Edge) -> None:
+        outcome, screen = edge.outcome, edge.after.screen
+        if outcome.loaded and not outcome.writes and not outcome.failure and edge.key.kind not in ("back", "forward"):
+            asked = {edge.key.value} if edge.key.kind == "navigate" else set()
+            for url in asked | {relative_to(screen.origin, screen.url)}:
+                self._loads[edge.before.writes, url].append(edge)
+
+    def _writes_after(self, before: Visit, outcome: Outcome) -> int:
+        landed = sorted(write.identity for write in outcome.writes if write.landed)
+        return self._number((before.writes, *landed)) if landed else before.writes
+
+    def _number(self, sequence: Hashable) -> int:
+        return self._sequences.setdefault(sequence, len(self._sequences) + 1)
+
+
+def is_quiet_wait(step: Step, before: Screen, policy: WritePolicy) -> bool:
+    outcome = step.outcome
+    happened = outcome.loaded or outcome.dialogs or outcome.downloads or policy.counted(outcome.writes)
+    unchanged = step.after is not None and step.after.identity.detail == before.identity.detail
+    return step.event.kind == "wait" and unchanged and not happened
+
+
+def _had_no_visible_effect(edge: Edge) -> bool:
+    before, key = edge.before.screen, edge.key
+    if key.kind not in _CAN_ACT_UNSEEN or edge.outcome.failure or edge.after.writes != edge.before.writes:
+        return False
+    if before.identity.content != edge.after.screen.identity.content or key.value in ("Escape", "Tab", "Shift+Tab"):
+        return False
+    target = before.tree.at(edge.alias.element)
+    only_focuses = key.kind == "click" and target is not None and target.is_text_field and not target.value
+    return not only_focuses

@@ -1,0 +1,34 @@
+"""When two actions are the same action."""
+
+from typing import NamedTuple
+
+from ..core.events import ActionEvent
+from ..core.pointing import control_at
+from ..core.screen import Screen
+from ..core.volatile import relative_to
+
+_TO_THE_FOCUS = frozenset({"key", "keystrokes"})
+
+
+class Key(NamedTuple):
+    """An action on an element, whatever selector found it."""
+
+    kind: str
+    element: str | None
+    point: tuple[float, float] | None
+    value: str
+    options: str
+
+
+def key_of(action: ActionEvent, origin: str) -> Key:
+    value = relative_to(origin, action.value) if action.kind == "navigate" else action.value
+    return Key(action.kind, action.element, action.point, "" if action.kind == "select" else value, action.options_key)
+
+
+def alias_of(key: Key, screen: Screen) -> Key:
+    """The same action addressed by element, where it came by point or went to the focus."""
+    if key.element is None and key.kind in _TO_THE_FOCUS and (focused := screen.tree.focused):
+        return key._replace(element=focused.path)
+    if key.point and key.kind == "click" and (control := control_at(screen, key.point)):
+        return key._replace(element=control.path, point=None)
+    return key

@@ -1,0 +1,72 @@
+"""Building a recording, one step at a time."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from pydantic import JsonValue, TypeAdapter
+
+from ..core.events import ActionEvent
+from ..core.screen import Screen
+from ..core.volatile import origin_of
+from .journal import Journal
+from .recording import Episode, Recording, Step
+from .redaction import Redactor
+from .secrets import Secrets
+
+
+class ComputerUseRecorder:
+    """Collects one episode from any transport: a browser, a desktop driver, a log."""
+
+    def __init__(
+        self,
+        session_name: str = "session",
+        *,
+        secrets: Mapping[str, str] | None = None,
+        journal: str | PathLike[str] | None = None,
+    ) -> None:
+        """With `journal`, each step is also written to that file, which `Recording.load` can read after a crash."""
+        self._redactor = Redactor(Secrets(secrets))
+        self._journal = Journal(Path(journal)) if journal else None
+        self._episode = Episode()
+        lengths = {name: len(value) for name, value in self._redactor.secrets.named.items()}
+        self.recording = Recording(session_name, [self._episode], lengths)
+
+    def record(self, event: ActionEvent, *, result: JsonValue = None, screen_after: str | None = None) -> ActionEvent:
+        """Add an action, whose `screen` is the hash before it. Returns the event as stored, secrets removed."""
+        after = event.screen_after if screen_after is None else screen_after
+        stored = self._redactor.action(event, None).model_copy(update={"screen_after": after})
+        answer: JsonValue = {"ok": True} if result is None else TypeAdapter(JsonValue).validate_python(result)
+        self._add(Step(stored, self._redactor.secrets.scrub_all(answer)))
+        return stored
+
+    def save(self, path: str | PathLike[str]) -> None:
+        self.recording.save(path)
+        if self._journal:
+            self._journal.discard()
+
+    def _add(self, step: Step) -> None:
+        if not self._episode.origin:
+            shown = step.after.origin if step.after else ""
+            self._episode.origin = shown or origin_of(step.event.value if step.event.kind == "navigate" else "")
+        self._episode.steps.append(step)
+        if self._journal:
+            self._journal.catch_up(self.recording, self._episode)
+
+
+class ScreenRecorder(ComputerUseRecorder):
+    """The recorder as a live browser uses it, with whole screens that are already redacted."""
+
+    @property
+    def redactor(self) -> Redactor:
+        return self._redactor
+
+    @property
+    def episode(self) -> Episode:
+        return self._episode
+
+    def begin(self, screen: Screen, due: float | None) -> None:
+        self._episode.start, self._episode.due, self._episode.origin = screen, due, screen.origin
+
+    def add(self, step: Step) -> None:
+        self._add(step)

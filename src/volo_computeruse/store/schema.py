@@ -1,0 +1,99 @@
+"""The shape of a `.volo` file's contents, as docs/format.md describes it."""
+
+import struct
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from ..core.errors import RecordingError
+from ..core.events import ActionEvent, Outcome
+from ..core.tree import Pairs
+from . import limits
+
+FORMAT = "volo"
+VERSION = 1
+
+Index = Annotated[int, Field(ge=0)]
+Seconds = Annotated[float, Field(ge=0)]
+Side = Annotated[int, Field(gt=0, le=limits.MAX_IMAGE_PIXELS)]
+Depth = Annotated[int, Field(ge=0, le=limits.MAX_TREE_DEPTH)]
+NodeRow = tuple[Depth, str, str, Pairs, Index, Index, Pairs]
+"""depth, tag, text, attributes, flags, style number, state"""
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Pack(Stored):
+    width: Side
+    rows: Side
+    data: bytes
+    digest: str
+
+
+class Picture(Stored):
+    width: Side
+    rows: bytes
+
+
+class StoredScreen(Stored):
+    url: str
+    title: str
+    viewport: tuple[Index, Index]
+    scroll: tuple[int, int]
+    tabs: list[tuple[Index, str, str, Index | None]]
+    tab: Index
+    origin: str
+    identity: tuple[str, str, str]
+    nodes: bytes
+    boxes: bytes
+    picture: Picture | None
+
+
+class StoredStep(Stored):
+    event: ActionEvent
+    result: JsonValue
+    after: Index | None
+    outcome: Outcome
+    due: Seconds | None
+    seconds: Seconds
+    looks: Index | None
+    refused: bool
+
+
+class StoredEpisode(Stored):
+    start: Index | None
+    due: Seconds | None
+    origin: str
+    opened: bool
+    label: str
+    steps: list[StoredStep]
+    extras: dict[str, Any]
+
+
+class Document(Stored):
+    format: str
+    version: int
+    hash_version: int
+    session_name: str
+    secret_lengths: dict[str, Annotated[int, Field(ge=0, le=1 << 20)]]
+    episodes: list[StoredEpisode]
+    screens: list[StoredScreen]
+    nodes: list[NodeRow]
+    boxes: list[tuple[float, float, float, float] | None]
+    styles: list[Pairs]
+    packs: list[Pack]
+    extras: dict[str, Any]
+
+
+def pack_numbers(values: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(values)}I", *values)
+
+
+def numbers(data: bytes) -> tuple[int, ...]:
+    limits.at_most(len(data) // 4, limits.MAX_SCREEN_NODES, "nodes or rows in a screen")
+    if len(data) % 4:
+        raise RecordingError("a list of numbers is cut short")
+    return struct.unpack(f"<{len(data) // 4}I", data)

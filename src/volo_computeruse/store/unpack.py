@@ -1,0 +1,65 @@
+"""zstd and msgpack, held to the limits."""
+
+import gc
+from typing import Any
+
+import msgpack
+import zstandard
+
+from ..core.errors import RecordingError
+from . import limits
+
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+def compress(data: bytes, level: int) -> bytes:
+    # Screens repeat each other from megabytes away, hence the long window.
+    parameters = zstandard.ZstdCompressionParameters.from_level(
+        level, source_size=len(data), window_log=25, enable_ldm=True, write_checksum=True, write_content_size=True
+    )
+    return zstandard.ZstdCompressor(compression_params=parameters).compress(data)
+
+
+def decompress(data: bytes, limit: int) -> bytes:
+    try:
+        limits.at_most(zstandard.frame_content_size(data), limit, "unpacked bytes")
+        return zstandard.ZstdDecompressor().decompress(data, max_output_size=limit, allow_extra_data=False)
+    except zstandard.ZstdError as error:
+        raise RecordingError(f"it is cut short, damaged or over {limit:,} bytes unpacked ({error})") from error
+
+
+def unpack(data: bytes) -> Any:
+    """One byte of msgpack can become an object fifty times its size, so values are counted as they appear."""
+    values = 0
+
+    def count(container: Any) -> Any:
+        nonlocal values
+        values += 4 + len(container) * (1 if isinstance(container, list) else 4)
+        limits.at_most(values, limits.MAX_VALUES, "values")
+        return container
+
+    def refuse_extension(code: int, _: bytes) -> None:
+        raise RecordingError(f"it holds msgpack extension type {code}, and recordings hold plain data only")
+
+    collecting = gc.isenabled()
+    gc.disable()  # nothing here can form a cycle, and the collector would take most of the time
+    try:
+        return msgpack.unpackb(
+            data, list_hook=count, object_hook=count, ext_hook=refuse_extension, max_array_len=5_000_000
+        )
+    except (ValueError, TypeError, OverflowError) as error:
+        raise RecordingError(f"it is not readable msgpack ({type(error).__name__})") from error
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def check_nesting(value: object) -> None:
+    level = [value]
+    for _ in range(limits.MAX_NESTING):
+        containers = (
+            item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)
+        )
+        if not (level := [child for container in containers for child in container]):
+            return
+    raise RecordingError(f"it is past the limit of {limits.MAX_NESTING} levels of nesting")
