@@ -3,9 +3,9 @@
 from ..text.dom import enclosing_select, open_shadow, parent_or_host, words
 from ..text.javascript import trim
 from ..text.slots import Place, slot_by_position, slotted_elements
-from ..text.styles import display, inherited
+from ..text.styles import display, inherited, is_rendered
 from ..text.traversal import nearest, remembered
-from ..tree import TEXT, Element, Flag
+from ..tree import TEXT, Element
 
 NEVER_SHOWN = words("noscript script style template")
 
@@ -49,7 +49,7 @@ def _passes_style(element: Element) -> bool:
         return True
     if element.tag != "select" and enclosing_select(element):
         return element.tag == "option"
-    return not element.has(Flag.UNRENDERED) and inherited(element, "visibility") == "visible"
+    return is_rendered(element) and inherited(element, "visibility") == "visible"
 
 
 def _is_excluded(element: Element) -> bool:

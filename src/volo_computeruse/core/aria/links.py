@@ -1,5 +1,7 @@
 """How a snapshot spells a link's address."""
 
+import re
+
 
 def shown_url(href: str, base: str | None) -> str:
     """As written, or given a base, as short as it can be and lead to the same place. Inline data is cut off."""
@@ -23,6 +25,8 @@ def _join(base: str, href: str) -> str | None:
     from ada_url import join_url
 
     try:
-        return join_url(base, href)
+        url = join_url(base, href)
     except ValueError:
         return None
+    # Chromium escapes a bar in a path, which the URL standard leaves alone.
+    return re.sub(r"^\w+://[^?#]*", lambda path: path[0].replace("|", "%7C"), url)

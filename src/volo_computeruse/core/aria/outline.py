@@ -120,6 +120,8 @@ def _is_bare_phrase(element: Element) -> bool:
 @remembered
 def _active_element(document: Element) -> Element | None:
     """`activeElement`: a shadow host stands in for what is inside it, and the body for nothing."""
+    if any(each.content_document and not each.has(Flag.FOCUSED) for each in document.lineage()):
+        return None
     inside = (each for each in document.descendants() if each.has(Flag.FOCUSED) and document_of(each) is document)
     active = focused = next(inside, None)
     while focused:

@@ -1,17 +1,20 @@
 """The refs of an `ai` snapshot. Each is a digest of what its element is and where, so it needs no history."""
 
+import re
+
 from xxhash import xxh3_64_intdigest
 
 from ..screen import Screen
-from ..text.dom import ROOTS, parent_or_host
+from ..text.dom import ROOTS, document_of, parent_or_host
 from ..text.javascript import normalize
 from ..text.styles import inherited
 from ..text.traversal import nearest, remembered
 from ..tree import TEXT, Element, Flag, Node
+from ..volatile import without_tokens
 from .names import accessible_name
 from .roles import role
 
-_SMALLEST = 10**9
+_AROUND_PATH = re.compile(r"^(?:blob:)?\w+://[^/?#]*|[?#].*", re.DOTALL)
 _enclosing_item = nearest(lambda element: role(element) in ("article", "listitem", "row"), parent_or_host)
 
 
@@ -24,16 +27,27 @@ def ref_of(element: Element) -> str | None:
         return None
     # When a row is deleted the next takes its path, and its buttons have the same names. Its first words differ.
     item = _enclosing_item(element)
-    facts = (element.path, role(element) or "", accessible_name(element), _first_words(item) if item else "")
-    digest = xxh3_64_intdigest("\0".join(facts).encode("utf-8", "replace"))
-    return f"e{_SMALLEST + digest % (9 * _SMALLEST)}"
+    facts = [_page_of(document_of(element)), element.path, role(element) or "", accessible_name(element)]
+    return f"{_prefix(element)}{_digest(*facts, _first_words(item) if item else '') % 10**8:08}"
 
 
 def element_with_ref(screen: Screen, ref: str) -> Element | None:
-    if "aria_refs" not in screen.memo:
-        screen.memo["aria_refs"] = {ref_of(element): element for element in screen.tree.elements}
-    found: Element | None = screen.memo["aria_refs"].get(ref)
-    return found
+    return next((each for each in screen.tree.elements if ref.startswith(_prefix(each)) and ref_of(each) == ref), None)
+
+
+def _prefix(element: Element) -> str:
+    """Cheap to compute, so that finding a ref need not name every element."""
+    return f"e{10 + _digest(element.tag, str(element.node.depth)) % 90}"
+
+
+def _digest(*facts: str) -> int:
+    return xxh3_64_intdigest("\0".join(facts).encode("utf-8", "replace"))
+
+
+@remembered
+def _page_of(document: Element) -> str:
+    """The URL's path alone: the host differs from run to run, and typing often rewrites the query."""
+    return without_tokens(_AROUND_PATH.sub("", document.attrs.get("url", "")))
 
 
 @remembered

@@ -13,7 +13,8 @@ _MARKS = ("checked", "disabled", "expanded", "active", "invalid", "level", "pres
 _MARK_NAMES = {name: name for name in _MARKS} | {"ariaHidden": "aria-hidden", "ref": "ref", "cursor": "cursor"}
 _KEYWORDS = words("y n yes no true false on off null ~ .inf +.inf .nan +.nan")
 _NOT_PLAIN = re.compile(
-    rf"""^[-&*\[\],?!>|@"'#%{SPACES}] | [:{SPACES}]\Z | :[{SPACES}] | [{SPACES}]\# | [{{}}`\x00-\x08\x0a-\x1f\x7f-\x9f]""",
+    rf"""^[-&*\[\],?!>|@"'#%{SPACES}] | [:{SPACES}]\Z | :[{SPACES}] | [{SPACES}]\#
+    | [{{}}`\x00-\x08\x0a-\x1f\x7f-\x9f]""",
     re.VERBOSE,
 )
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))} | {

@@ -26,8 +26,8 @@ def parse_css(source: str) -> list[Chain]:
 
     parser = _Parser(source)
     # A bracket left open would swallow this mark, where tinycss2 alone would quietly close it.
-    *tokens, last = parse_component_value_list(source + " ;", skip_comments=True) or [None]
-    if last != ";":
+    tokens: Tokens = parse_component_value_list(source + " ;", skip_comments=True)
+    if not tokens or tokens.pop() != ";":
         raise parser.unexpected(None)
     return [parser.chain(each) for each in _split_at_commas(tokens)]
 

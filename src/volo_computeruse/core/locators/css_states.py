@@ -106,7 +106,7 @@ def _is_focused(element: Element) -> bool:
 
 @remembered
 def _holding_focus(root: Element) -> set[Element]:
-    holders = set()
+    holders: set[Element] = set()
     for element in filter(_is_focused, light_descendants(root)):
         holders.update(element.lineage())
     if root.tag != DOCUMENT and (host := root.parent):

@@ -1,6 +1,6 @@
 """The browser's own simple selectors, each as a test of one element."""
 
-from ..text.dom import document_of, fact, foreign_kind, parent_or_host, position_of, words
+from ..text.dom import document_of, foreign_kind, parent_or_host, position_of, words
 from ..text.javascript import ascii_lower, html_words
 from ..text.traversal import nearest
 from ..tree import Element
@@ -35,7 +35,7 @@ def name_test(attribute: str, wanted: str) -> Test:
 
 
 def _is_in_quirks_mode(element: Element) -> bool:
-    if (mode := fact(document_of(element), "mode")) is None:
+    if (mode := document_of(element).attrs.get("mode")) is None:
         raise unsupported("an id or class that differs from the page's only in case")
     return mode == "BackCompat"
 

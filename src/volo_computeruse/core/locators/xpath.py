@@ -6,10 +6,10 @@ from typing import Any
 from lxml import etree
 
 from ..text.dom import elements_by_id, root_of, words
-from ..tree import DOCUMENT, Element
+from ..tree import DOCUMENT, Element, Node, Tree
 from .problems import SelectorError, unsupported
 from .scopes import Search
-from .xpath_document import SHADOW_TAG, dom_name, mirror_of, xml_name, xml_text
+from .xpath_document import SHADOW_TAG, Mirror, dom_name, mirror_of, xml_name, xml_text
 
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|[0-9]+\.?[0-9]*|\.[0-9]+|[^\W\d][-\w.]*|::|//|\.\.|[!<>]=|\S""")
 _NAME = re.compile(r"[^\W\d]")
@@ -28,7 +28,7 @@ _ARITY = {
 _CALLS = {
     "node": ("node", "[not(self::processing-instruction())]"),
     "processing-instruction": ("processing-instruction", "[false()]"),
-    "name": ("dom-name(name", ")"),
+    "name": ("dom-name(local-name", ")"),
     "local-name": ("dom-name(local-name", ")"),
     "id": ("by-id(string", ")"),
 }
@@ -45,11 +45,15 @@ class _Expression:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
         self.is_absolute = False
-        self.reworded = self._reword(_TOKEN.findall(xml_text(text)))
+        tokens = _TOKEN.findall(xml_text(text))
+        self.strings = [token[1:-1] for token in tokens if token[0] in "\"'"]
+        self.reworded = self._reword(tokens)
         try:
             etree.XPath(self.reworded)
         except (etree.XPathError, ValueError):
             raise self._invalid() from None
+        blank = Tree([Node(0, DOCUMENT), Node(1, "html")]).document
+        self._evaluate(Mirror(blank), blank)  # some mistakes show only when it runs
 
     def find(self, scope: Element) -> list[Element]:
         root = root_of(scope)
@@ -58,8 +62,17 @@ class _Expression:
         if self.is_absolute and root.tag != DOCUMENT:
             raise unsupported("an absolute XPath from inside a shadow root")
         mirror = mirror_of(root)
+        found = self._evaluate(mirror, scope)
+        if mirror.unkept:
+            # Text that was not kept matters if the answer would change were it to hold what is being looked for.
+            with mirror.supposing(" ".join([*self.strings, "..."])):
+                if self._evaluate(mirror, scope) != found:
+                    raise unsupported(f"the XPath '{self.source}', which may match a long inline script or style,")
+        return found
+
+    def _evaluate(self, mirror: Mirror, scope: Element) -> list[Element]:
         results: list[Any] = []
-        ids = elements_by_id(root) if "by-id(" in self.reworded else {}
+        ids = elements_by_id(root_of(scope)) if "by-id(" in self.reworded else {}
         functions: Any = {
             (None, "keep"): lambda _, found: results.append(found),
             (None, "dom-name"): lambda _, name: dom_name(name),

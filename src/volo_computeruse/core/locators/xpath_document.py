@@ -1,6 +1,8 @@
 """A document or shadow root rebuilt node by node for lxml, which accepts only what XML can spell."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from lxml import etree
@@ -32,16 +34,28 @@ def dom_name(name: str) -> str:
 class Mirror:
     def __init__(self, root: Element) -> None:
         self.twins: dict[Element, Any] = {}
-        self.lacks_text = False
+        self.unkept: list[Any] = []
+        """The twins of long scripts and style sheets, whose text the screen lacks."""
         top = root.children[0] if root.tag == DOCUMENT else root
         self.twins[top] = self.top = etree.Element(_tag(top) if top is not root else SHADOW_TAG, _attributes(top))
         for element in (top, *light_descendants(top)):
             self._fill(element)
         self.originals = {twin: element for element, twin in self.twins.items() if element is not root}
 
+    @contextmanager
+    def supposing(self, unkept_text: str) -> Iterator[None]:
+        for twin in self.unkept:
+            twin.text = unkept_text
+        try:
+            yield
+        finally:
+            for twin in self.unkept:
+                twin.text = None
+
     def _fill(self, element: Element) -> None:
         twin = self.twins[element]
-        self.lacks_text |= element.has(Flag.OMITTED)
+        if element.has(Flag.OMITTED):
+            self.unkept.append(twin)
         last: Any = None
         after_text = False
         for child in element.content:

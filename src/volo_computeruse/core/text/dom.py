@@ -129,7 +129,8 @@ def fact(element: Element, name: str) -> str | None:
 def box_in_frame(element: Element) -> Box:
     """`getBoundingClientRect`, which counts from the corner of the element's own frame."""
     if element.box is None:
-        return (0, 0, 0, 0)
+        x, y = map(float, (fact(element, "corner") or "0,0").split(","))
+        return (x, y, 0, 0)
     x, y, width, height = element.box
     if (frame := document_of(element).parent) is None:
         return element.box

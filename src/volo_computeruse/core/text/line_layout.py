@@ -1,6 +1,7 @@
 """What is left of each text node once CSS has collapsed its white space and changed its case."""
 
 import re
+import unicodedata
 
 from ..tree import TEXT, Element
 from .dom import document_of, foreign_kind, words
@@ -19,6 +20,7 @@ _KEEPS_BREAKS = words("pre-line preserve-breaks")
 _BLANKS = " \t\n\r"
 _BLANK_RUN = re.compile(f"[{_BLANKS}]+")
 _AROUND_BREAK = re.compile(r"[ \t\r]*\n[ \t\r]*")
+_BREAK_BY_ZERO_WIDTH_SPACE = re.compile(r"(?<=\u200b)[ \t\r]*\n[ \t\r\n]*|[ \t\r]*\n[ \t\r\n]*(?=\u200b)")
 _WORD = re.compile(r"\w+(?:['\u2019\xb7]\w+)*")
 _CSS_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
 
@@ -73,7 +75,7 @@ class _Line:
             if text.startswith("\n"):
                 self.end()
         elif mode not in _KEEPS_SPACES:
-            text = _BLANK_RUN.sub(" ", text)
+            text = _BLANK_RUN.sub(" ", _BREAK_BY_ZERO_WIDTH_SPACE.sub("", text) if "\u200b" in text else text)
         collapses = mode not in _KEEPS_SPACES
         if collapses and self.swallows_space:
             text = text.removeprefix(" ")
@@ -112,7 +114,7 @@ def _lay_out_children(element: Element, line: _Line) -> Steps[None]:
             if line.drops_blanks or not is_out_of_flow(child):
                 line.end()
             yield _lay_out_block(child, line.texts)
-        elif child.tag in _ATOMIC or display(child) not in _INLINE:
+        elif (child.tag in _ATOMIC and display(child) != "contents") or display(child) not in _INLINE:
             line.add_object()
             yield _lay_out_block(child, line.texts)
         else:
@@ -142,7 +144,15 @@ def _transform(text: str, transform: str, before: str) -> str:
         return text.lower()
     if transform == "capitalize":
         return _WORD.sub(lambda word: word[0] if word.start() == 0 else _capitalized(word[0]), before + text)[1:]
-    return text
+    return _math_italic(text) if transform == "math-auto" and len(text) == 1 else text
+
+
+def _math_italic(letter: str) -> str:
+    name = re.sub("^(LATIN|GREEK) (SMALL|CAPITAL) LETTER", r"MATHEMATICAL ITALIC \2", unicodedata.name(letter, ""))
+    try:
+        return "\N{PLANCK CONSTANT}" if letter == "h" else unicodedata.lookup(name)
+    except KeyError:
+        return letter
 
 
 def _capitalized(word: str) -> str:

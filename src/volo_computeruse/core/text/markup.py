@@ -29,7 +29,7 @@ def inner_html(element: Element) -> str:
 def outer_html(element: Element) -> str:
     """For a document, what `page.content()` gives."""
     if element.tag == DOCUMENT:
-        return _serialize([fact(element, "doctype") or "", *element.children])
+        return _serialize([element.attrs.get("doctype", ""), *element.children])
     return inner_html(element) if element.tag in ROOTS else _serialize([element])
 
 

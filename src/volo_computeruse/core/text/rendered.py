@@ -3,12 +3,12 @@
 import re
 
 from ..tree import TEXT, Element
-from .dom import light_descendants, parent_element, parent_or_host, sibling, words
+from .dom import enclosing_select, light_descendants, sibling, words
 from .line_layout import is_block_level, laid_out_text
 from .markup import text_content
 from .slots import slot_by_position
-from .styles import display, inherited, is_rendered
-from .traversal import Steps, nearest, remembered, unwind
+from .styles import display, inherited, is_folded_away, is_rendered
+from .traversal import Steps, remembered, unwind
 
 _ROW_GROUPS = words("table-header-group table-row-group table-footer-group contents")
 _ASCII_BLANKS = re.compile(r"[ \t\n\f\r]+")
@@ -17,9 +17,9 @@ Pieces = list[str | int]
 
 
 def inner_text(element: Element) -> str:
-    if _folded_away(element):
+    if is_folded_away(element) or (display(element) == "contents" and not is_rendered(element)):
         return ""
-    if not is_rendered(element):
+    if not is_rendered(element) or (element.box is None and enclosing_select(element.parent)):
         return text_content(element)
     if element.tag == "option":
         return option_text(element)
@@ -40,25 +40,15 @@ def option_text(option: Element) -> str:
     return _ASCII_BLANKS.sub(" ", text_content(option)).strip(" ")
 
 
-def _is_folded(element: Element) -> bool:
-    parent = parent_element(element)
-    if parent is None or parent.tag != "details" or "open" in parent.attrs or not is_rendered(parent):
-        return False
-    return element is not next((child for child in parent.children if child.tag == "summary"), None)
-
-
-_folded_away = nearest(_is_folded, parent_or_host)
-
-
 def _collect_children(element: Element, pieces: Pieces) -> Steps[None]:
-    if element.tag == "select":
+    if element.tag == "select" or (element.tag == "optgroup" and enclosing_select(element)):
         for inner in light_descendants(element):
             if inner.tag in ("option", "optgroup"):
                 pieces += [1, option_text(inner) if inner.tag == "option" else "", 1]
         return
     for position, child in enumerate(element.content):
         if isinstance(child, Element):
-            if is_rendered(child):
+            if is_rendered(child) and (child.tag != "select" or child.visible):
                 yield _collect(child, pieces)
         elif child.tag == TEXT:
             styled = slot_by_position(element).get(position, element) if element.shadow_root else element
@@ -95,7 +85,7 @@ def _is_followed_by(element: Element, shown: str) -> bool:
     while following and not is_rendered(following):
         following = sibling(following, 1)
     if following is None:
-        return False
+        return shown == "table-cell" and bool(element.parent and "::after" in element.parent.style)
     # In a real table or row, whatever follows is wrapped in a cell or row of its own.
     return display(following) == shown or display(element.parent or element).startswith(("table", "inline-table"))
 
@@ -108,7 +98,7 @@ def _is_last_row(row: Element) -> bool:
         table = table.parent
     if display(table) not in ("table", "inline-table"):
         return not _is_followed_by(row, "table-row")
-    return _last_row(table) is row
+    return _last_row(table) is row and "::after" not in table.style
 
 
 @remembered

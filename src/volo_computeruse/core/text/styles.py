@@ -1,7 +1,7 @@
 """Computed styles, with the tag's default for a node that was made up and so has few."""
 
 from ..tree import Element, Flag
-from .dom import ROOTS, words
+from .dom import ROOTS, first_child, parent_element, parent_or_host, words
 from .traversal import nearest
 
 _DISPLAY = {
@@ -53,4 +53,24 @@ def inherited(element: Element, name: str) -> str:
 
 
 def is_rendered(element: Element) -> bool:
-    return not element.has(Flag.UNRENDERED) and display(element) != "none"
+    if element.has(Flag.UNRENDERED) or display(element) == "none":
+        return False
+    if element.tag != "select" and display(element) != "contents":
+        return True
+    # These two are not flagged as others are.
+    return not is_folded_away(element) and (element.tag != "select" or element.box is not None)
+
+
+def is_folded_away(element: Element) -> bool:
+    """Whether closed `<details>` hide it."""
+    return _nearest_folded(element) is not None
+
+
+def _is_folded(element: Element) -> bool:
+    parent = parent_element(element)
+    if parent is None or parent.tag != "details" or "open" in parent.attrs or parent.has(Flag.UNRENDERED):
+        return False
+    return element is not first_child(parent, "summary")
+
+
+_nearest_folded = nearest(_is_folded, parent_or_host)
