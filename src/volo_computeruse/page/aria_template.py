@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from ..core.aria.outline import Entry, outline
@@ -34,6 +35,7 @@ class Template:
     mode: str | None = None
 
 
+@lru_cache(maxsize=256)
 def parse_template(source: str) -> Template | Matcher:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError

@@ -138,10 +138,8 @@ class PageAssertions(Assertions):
         await self._assert(claim, expected, timeout, lambda screen: Finding(matches(screen.url), screen.url))
 
     async def to_match_aria_snapshot(self, expected: str, *, timeout: float | None = None) -> None:
-        template = parse_template(expected)
-
         def judge(screen: Screen) -> Finding:
-            return Finding(occurs_in(screen.tree.body, template), aria.snapshot(screen))
+            return Finding(occurs_in(screen.tree.body, parse_template(expected)), aria.snapshot(screen))
 
         await self._assert("Page expected to match Aria snapshot", expected, timeout, judge)
 
@@ -319,10 +317,8 @@ class LocatorAssertions(Assertions):
         )
 
     async def to_match_aria_snapshot(self, expected: str, *, timeout: float | None = None) -> None:
-        template = parse_template(expected)
-
         def judge(element: Element) -> Finding:
-            return Finding(occurs_in(element, template), aria.snapshot(self._tab.screen, element))
+            return Finding(occurs_in(element, parse_template(expected)), aria.snapshot(self._tab.screen, element))
 
         await self._of_element("match Aria snapshot", expected, timeout, judge)
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.events import ActionEvent
 from .emitter import Emitter
-from .surface import shaped_like
+from .surface import decline, shaped_like
 from .waiter import Predicate, Waiter
 
 if TYPE_CHECKING:
@@ -31,8 +31,9 @@ class BrowserContext(Emitter):
     def pages(self) -> "list[AsyncPage]":
         return [tab.page for tab in self._session.tabs.values() if not tab.closed]
 
-    async def new_page(self) -> "AsyncPage":
+    async def new_page(self, *, background: bool | None = None) -> "AsyncPage":
         call = self._session.call("BrowserContext.new_page")
+        decline(call.name, background=background)
         await self._session.observe()
         known = set(self._session.tabs)
         await self._session.act(call, ActionEvent(kind="new_tab"))
@@ -42,7 +43,7 @@ class BrowserContext(Emitter):
         raise call.error("no tab opened")
 
     def expect_page(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> "Waiter[AsyncPage]":
-        return self._waiter("page", predicate, timeout)
+        return self._waiter("expect_page", "page", predicate, timeout)
 
     def set_default_timeout(self, timeout: float) -> None:
         self._session.timeout = timeout
@@ -50,5 +51,5 @@ class BrowserContext(Emitter):
     def set_default_navigation_timeout(self, timeout: float) -> None:
         self._session.navigation_timeout = timeout
 
-    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
-        return Waiter(self._session, None, self._session.call("BrowserContext.expect_event", timeout), event, predicate)
+    def _waiter(self, method: str, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+        return Waiter(self._session, None, self._session.call(f"BrowserContext.{method}", timeout), event, predicate)

@@ -29,17 +29,16 @@ class Emitter(Api):
     def expect_event(
         self, event: str, predicate: Predicate | None = None, *, timeout: float | None = None
     ) -> Waiter[Any]:
-        if event == "dialog":
-            raise unsupported('Waiting for the event "dialog"', 'answer it in a handler given to on("dialog", ...)')
-        self._require(event)
-        return self._waiter(event, predicate, timeout)
+        self._require_awaitable(event)
+        return self._waiter("expect_event", event, predicate, timeout)
 
     async def wait_for_event(
         self, event: str, predicate: Predicate | None = None, *, timeout: float | None = None
     ) -> Any:
-        return await self.expect_event(event, predicate, timeout=timeout)._result_since_last_step()
+        self._require_awaitable(event)
+        return await self._waiter("wait_for_event", event, predicate, timeout)._result_since_last_step()
 
-    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+    def _waiter(self, method: str, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
         raise NotImplementedError
 
     def _listen(self, event: str, handler: Handler, *, once: bool) -> None:
@@ -47,6 +46,11 @@ class Emitter(Api):
         self._listeners.add(event, handler, once=once)
         if event == "dialog":
             self._session.route_dialogs()
+
+    def _require_awaitable(self, event: str) -> None:
+        if event == "dialog":
+            raise unsupported('Waiting for the event "dialog"', 'answer it in a handler given to on("dialog", ...)')
+        self._require(event)
 
     def _require(self, event: str) -> None:
         if event not in self._events:

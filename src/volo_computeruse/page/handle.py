@@ -76,6 +76,12 @@ class ElementHandle(Actionable, HandleFinder):
     async def dispose(self) -> None:
         self._disposed = True
 
+    async def is_visible(self, *, timeout: float | None = None) -> bool:
+        return self._load == self._tab.loads and await super().is_visible()
+
+    async def is_hidden(self, *, timeout: float | None = None) -> bool:
+        return not await self.is_visible()
+
     async def owner_frame(self) -> "Frame":
         return self._tab.page._frame_of(await self._read("owner_frame", None, document_of))
 

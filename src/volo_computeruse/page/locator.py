@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from ..core import aria, text
 from ..core.errors import page_error
+from ..core.screen import Screen
+from ..core.tree import Element
 from . import selectors
 from .call import Call
 from .geometry import Position
@@ -126,6 +128,11 @@ class Locator(Query, Finder):
     def _nested(self, locator: "Locator") -> str:
         return f"internal:chain={quoted(self._selector_of(locator))}"
 
+    def _outlined(self, screen: Screen, mode: str | None) -> Element:
+        if mode == "ai" and self._find(screen) is None:  # in this mode Playwright does not wait
+            raise page_error(f"{self._label} does not match any element")
+        return self._ready(screen)
+
     @property
     def page(self) -> "AsyncPage":
         return self._tab.page
@@ -215,7 +222,9 @@ class Locator(Query, Finder):
     ) -> str:
         call = self._call("aria_snapshot", timeout)
         options = snapshot_options(call, mode, depth, boxes)
-        return await self._tab.until(call, lambda screen: aria.snapshot(screen, self._ready(screen), **options))
+        return await self._tab.until(
+            call, lambda screen: aria.snapshot(screen, self._outlined(screen, mode), **options)
+        )
 
     async def aria_snapshot_json(
         self,
@@ -227,7 +236,9 @@ class Locator(Query, Finder):
     ) -> Any:
         call = self._call("aria_snapshot_json", timeout)
         options = snapshot_options(call, mode, depth, boxes)
-        return await self._tab.until(call, lambda screen: aria.snapshot_json(screen, self._ready(screen), **options))
+        return await self._tab.until(
+            call, lambda screen: aria.snapshot_json(screen, self._outlined(screen, mode), **options)
+        )
 
     async def evaluate_all(self, expression: str, arg: Any = None) -> Any:
         return await self._evaluate_all(self._call("evaluate_all"), expression, arg)

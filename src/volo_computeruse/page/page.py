@@ -180,15 +180,15 @@ class AsyncPage(Scope, Emitter):
         handlers[:] = [entry for entry in handlers if entry.locator._selector != locator._selector]
 
     def expect_download(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> Waiter[Download]:
-        return self._waiter("download", predicate, timeout)
+        return self._waiter("expect_download", "download", predicate, timeout)
 
     def expect_popup(self, predicate: Predicate | None = None, *, timeout: float | None = None) -> "Waiter[AsyncPage]":
-        return self._waiter("popup", predicate, timeout)
+        return self._waiter("expect_popup", "popup", predicate, timeout)
 
     def expect_file_chooser(
         self, predicate: Predicate | None = None, *, timeout: float | None = None
     ) -> Waiter[FileChooser]:
-        return self._waiter("filechooser", predicate, timeout)
+        return self._waiter("expect_file_chooser", "filechooser", predicate, timeout)
 
     async def opener(self) -> "AsyncPage | None":
         tab = None if self._tab.opener is None else self._session.tabs.get(self._tab.opener)
@@ -207,8 +207,8 @@ class AsyncPage(Scope, Emitter):
             action = ActionEvent(kind="close_tab", value=str(self._tab.id))
             await self._session.act(self._tab.untimed_call("Page.close"), action)
 
-    def _waiter(self, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
-        return Waiter(self._session, self._tab, self._call("expect_event", timeout), event, predicate)
+    def _waiter(self, method: str, event: str, predicate: Predicate | None, timeout: float | None) -> Waiter[Any]:
+        return Waiter(self._session, self._tab, self._call(method, timeout), event, predicate)
 
     def _frame_of(self, document: Element) -> Frame:
         """The one Frame object for a document of the screen last observed."""

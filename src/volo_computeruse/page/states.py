@@ -70,8 +70,10 @@ def is_checked(element: Element) -> bool:
 
 def is_focused(element: Element, focused: Element | None) -> bool:
     """A shadow host or frame element counts as focused along with what is inside it."""
+    if element.tag == "body" and document_of(element).parent is focused:  # nothing inside its document has the focus
+        return True
     if focused is None:
-        return element.tag == "body" and document_of(element).parent is None
+        return False
     if element is focused:
         return True
     return any(above.parent is element and above.tag.startswith("#") for above in focused.lineage())

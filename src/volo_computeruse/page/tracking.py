@@ -1,12 +1,14 @@
 """Following one element from screen to screen. Screens do not say which node is which, so this goes by likeness."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
+from ..core.locators.text_matching import text_of
 from ..core.screen import Screen
-from ..core.text.dom import document_of
-from ..core.tree import Element
-from .surface import unsupported
+from ..core.text.dom import document_of, light_descendants
+from ..core.text.traversal import remembered
+from ..core.tree import DOCUMENT, Element
+from .surface import Unsupported, unsupported
 
 
 class Tracked:
@@ -23,25 +25,28 @@ class Tracked:
 
 
 def _successor(before: Screen, element: Element, after: Screen) -> Element | None:
-    in_place = after.tree.at(element.path)
-    if in_place and before.hash == after.hash:
+    if element.parent is None:
+        return after.tree.document
+    if before.hash == after.hash and (in_place := after.tree.at(element.path)):
         return in_place
+    if element.tag.startswith("#"):
+        host = _successor(before, element.parent, after)
+        return host and (host.content_document if element.tag == DOCUMENT else host.shadow_root)
     old, new = _kin(before, element), _kin(after, element)
-    for describe in (_names, _likeness):
-        key = describe(element)
-        twins = [each for each in new if describe(each) == key]
-        if key and len(twins) == 1 and sum(describe(each) == key for each in old) == 1:
-            return twins[0]
-    # Like rows differ only by what is around them, such as the row that holds a Delete button.
-    if (parent := element.parent) and not parent.tag.startswith("#"):
-        if (new_parent := _successor(before, parent, after)) is None:
-            if not _newcomers(old, new, element):
-                return None
-        elif found := _among_siblings(element, parent.children, new_parent.children):
-            return found
-    elif in_place and len(old) == len(new):
-        return in_place
-    if len(new) < len(old) and not _newcomers(old, new, element) and not any(_likeness(each) == key for each in new):
+    if named := _only_match(element, old, new, lambda each: each.attrs.get("id")):
+        return named
+    try:
+        parent = _successor(before, element.parent, after)
+    except Unsupported:
+        found = _only_match(element, old, new, _likeness)
+    else:
+        found = parent and _among_siblings(element, element.parent.children, parent.children)
+        if parent is None and not _newcomers(old, new, element):
+            return None
+    if found:
+        return found
+    likeness = _likeness(element)
+    if not _newcomers(old, new, element) and all(_likeness(each) != likeness for each in new):
         return None
     raise unsupported(
         f"Following this <{element.tag}> handle across a change of the page", "use a locator, which is found afresh"
@@ -49,15 +54,28 @@ def _successor(before: Screen, element: Element, after: Screen) -> Element | Non
 
 
 def _among_siblings(element: Element, old: list[Element], new: list[Element]) -> Element | None:
-    """The element in the same place, provided that none of its kind came, went or changed places."""
     old, new = ([each for each in row if each.tag == element.tag] for row in (old, new))
     if len(old) != len(new):
-        return None
+        return _only_match(element, old, new, _likeness) or _only_match(element, old, new, lambda each: each.node.attrs)
     was, now = list(map(_likeness, old)), list(map(_likeness, new))
     place = old.index(element)
     changed = [index for index in range(len(old)) if was[index] != now[index]]
-    moved = any(now[index] == was[other] for index in changed for other in changed)
-    return None if moved or (place in changed and len(changed) > 1) else new[place]
+    # Siblings that trade places look just like siblings that trade contents.
+    if not {was[index] for index in changed}.isdisjoint(now[index] for index in changed):
+        return None
+    if place not in changed or len(changed) == 1 or text_of(element).full == text_of(new[place]).full:
+        return new[place]
+    return _only_match(element, old, new, lambda each: each.node.attrs)
+
+
+def _only_match(
+    element: Element, old: list[Element], new: list[Element], describe: Callable[[Element], Hashable]
+) -> Element | None:
+    """The one in `new` that is described as the element is, if that description is unique on both screens."""
+    if not (key := describe(element)) or sum(describe(each) == key for each in old) != 1:
+        return None
+    matches = [each for each in new if describe(each) == key]
+    return matches[0] if len(matches) == 1 else None
 
 
 def _kin(screen: Screen, element: Element) -> list[Element]:
@@ -73,10 +91,7 @@ def _newcomers(old: list[Element], new: list[Element], element: Element) -> bool
     return bool(Counter(map(_likeness, new)) - Counter(_likeness(each) for each in old if each is not element))
 
 
-def _names(element: Element) -> Hashable:
-    return element.attrs.get("id")
-
-
+@remembered
 def _likeness(element: Element) -> Hashable:
-    content = tuple(_likeness(each) if isinstance(each, Element) else each.text for each in element.content)
-    return element.tag, element.node.attrs, content
+    inside = (element, *light_descendants(element))
+    return tuple((each.tag, each.node.attrs, len(each.children)) for each in inside), text_of(element).full

@@ -30,7 +30,7 @@ def url_matches(base_url: str, url: str, pattern: UrlPattern | None) -> bool:
     if not pattern:
         return True
     glob = pattern if pattern.startswith("*") else _joined(base_url, pattern)
-    return bool(re.fullmatch(_glob_as_regex(quote(glob, safe=_LEFT_AS_TYPED) if "//" in glob else glob), url))
+    return bool(re.fullmatch(_glob_as_regex(quote(glob, safe=_LEFT_AS_TYPED)), url))
 
 
 def _joined(base_url: str, url: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
-from ..core.events import Failure
 from .call import CLOSED, Call
 from .happenings import Navigation
 from .listeners import Listeners
@@ -35,6 +34,8 @@ class Waiter(Api, Generic[T]):
         self._listeners.add(event, self._offer)
 
     async def __aenter__(self) -> Self:
+        await self._session.observe()
+        self._caught.clear()  # whatever that look turned up came before the block
         return self
 
     async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
@@ -92,5 +93,5 @@ class Waiter(Api, Generic[T]):
             raise self._call.error(CLOSED)
         if (left := self._call.left) <= 0:
             awaited = "." if self._event == "navigation" else f' while waiting for event "{self._event}"'
-            raise Failure(self._call.exceeded + awaited, timeout=True).exception()
+            raise self._call.failure(self._call.exceeded + awaited, timeout=True).exception()
         return left
