@@ -32,7 +32,7 @@ def test_a_removed_elements_handle_is_not_taken_for_its_neighbour(after):
 
 @pytest.mark.parametrize(
     ("index", "before", "after"),
-    [(0, "AA", "A"), (1, "ABC", "BCA"), (1, "ABC", "ACD"), (1, "ABC", "XYZ"), (1, "AB", "Z"), (0, "A", "YZ")],,
+    [(0, "AA", "A"), (1, "ABC", "BCA"), (1, "ABC", "ACD"), (1, "ABC", "XYZ"), (1, "AB", "Z"), (0, "A", "YZ")],
 )
 def test_a_handle_says_so_when_it_cannot_be_followed(index, before, after):
     environment, handle = button_of_row(index, before, after)
