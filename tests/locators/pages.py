@@ -96,7 +96,7 @@ TEXT = """
 <div><span style="display:table-cell">a</span> <span style="display:table-cell">b</span> c</div>
 <div>a <span hidden>h</span> b <span style="visibility:hidden">v </span> c<script>;</script> <wbr> d</div>
 <div>pick <select><option> a  b <optgroup label=g><option>c</select> <video>old</video> <object>fallback</object></div>
-<ul><li>one <ul><li>two</ul> </ul><div>a<span><div>block</div> </span> b</div><div hidden> raw  <p>text</p></div>
+<div hidden=until-found>found <b>later</b></div><ul><li>one <ul><li>two</ul> </ul><div>a<span><div>block</div> </span> b</div><div hidden> raw  <p>text</p></div>
 <div>漢\n字 <ruby>a<rt>b</rt></ruby> &#8203;\n x&nbsp; y\tz</div><fieldset><legend> L </legend> in </fieldset>
 """
 

@@ -30,10 +30,21 @@ def generated_text(element: Element, pseudo: str) -> str:
         return ""
     if pseudo == "::before" and element.tag in ("option", "optgroup") and "label" in element.attrs:
         return ""
+    if (text := _spoken(content, alternative_only=False)) is None:
+        return ""
+    return text if element.style.get(f"{pseudo} display", "inline") == "inline" else f" {text} "
+
+
+def replacement_text(element: Element) -> str | None:
+    """The alternative text of an image that CSS put in the element's place, as in `content: url(x.png) / "Close"`."""
+    content = element.style.get("content", "")
+    return _spoken(content, alternative_only=True) if "/" in content else None
+
+
+def _spoken(content: str, *, alternative_only: bool) -> str | None:
     tokens = list(_CONTENT_TOKEN.finditer(content))
     alternative = next((index + 1 for index, token in enumerate(tokens) if token[0] == "/"), 0)
     strings = [token[1] for token in tokens[alternative:]]
-    if None in strings:
-        return ""
-    text = "".join(_CSS_ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), each) for each in strings)
-    return text if element.style.get(f"{pseudo} display", "inline") == "inline" else f" {text} "
+    if None in strings or (alternative_only and not alternative):
+        return None
+    return "".join(_CSS_ESCAPE.sub(lambda found: found[2] or chr(int(found[1], 16)), each) for each in strings)

@@ -2,12 +2,22 @@
 
 from typing import Literal, NamedTuple
 
-from ..text.dom import BUTTON_TYPES, first_child, foreign_kind, input_type, light_descendants, referenced, words
+from ..text.dom import (
+    BUTTON_TYPES,
+    first_child,
+    foreign_kind,
+    input_type,
+    light_descendants,
+    open_shadow,
+    referenced,
+    words,
+)
 from ..text.javascript import SPACE_RUN, trim, without_soft_breaks
 from ..text.markup import text_content
+from ..text.slots import slotted_elements
 from ..text.traversal import Steps, remembered, unwind
 from ..tree import TEXT, TEXT_INPUT_TYPES, Element, Flag
-from .content import aria_children, gap_around, generated_text
+from .content import aria_children, gap_around, generated_text, replacement_text
 from .hidden import NEVER_SHOWN, is_hidden_for_aria, is_text_unrendered
 from .labels import labels_of
 from .roles import PRESENTATIONAL, role
@@ -200,6 +210,8 @@ class _Walk:
     def _content(self, element: Element, route: _Route) -> Steps[str]:
         keeps_unrendered = self.include_hidden or route.through_hidden
         parts = [generated_text(element, "::before")]
+        if (replacement := replacement_text(element)) is not None:
+            return "".join([*parts, replacement, generated_text(element, "::after")])
         for place in aria_children(element):
             child = place[0].content[place[1]]
             if isinstance(child, Element):
@@ -207,7 +219,8 @@ class _Walk:
             elif child.tag == TEXT and (keeps_unrendered or not is_text_unrendered(place)):
                 parts.append(child.text)
         for owned in referenced(element, "aria-owns"):
-            parts += [gap_around(owned), (yield self.text(owned, route)), gap_around(owned)]
+            if not (owned.parent and open_shadow(owned.parent) and owned in slotted_elements(owned.parent)):
+                parts += [gap_around(owned), (yield self.text(owned, route)), gap_around(owned)]
         return "".join([*parts, generated_text(element, "::after")])
 
 

@@ -91,7 +91,7 @@ class _Line:
 
 def _lay_out_block(element: Element, texts: dict[Place, str]) -> Steps[None]:
     line = _Line(texts, drops_blanks=display(element) in _NO_BLANK_CHILDREN)
-    if element.tag not in _CHILDLESS:
+    if element.tag not in _CHILDLESS and not _is_picture(element):
         yield _lay_out_children(element, line)
     line.end()
 
@@ -114,12 +114,21 @@ def _lay_out_children(element: Element, line: _Line) -> Steps[None]:
             if line.drops_blanks or not is_out_of_flow(child):
                 line.end()
             yield _lay_out_block(child, line.texts)
-        elif (child.tag in _ATOMIC and display(child) != "contents") or display(child) not in _INLINE:
+        elif (
+            (child.tag in _ATOMIC and display(child) != "contents")
+            or display(child) not in _INLINE
+            or _is_picture(child)
+        ):
             line.add_object()
             yield _lay_out_block(child, line.texts)
         else:
             yield _lay_out_children(child, line)
     _add_generated(element, "::after", line)
+
+
+def _is_picture(element: Element) -> bool:
+    """Whether `content: url(...)` has put an image in the element's place."""
+    return element.style.get("content", "").startswith(("url(", "image-set("))
 
 
 def _add_generated(element: Element, pseudo: str, line: _Line) -> None:

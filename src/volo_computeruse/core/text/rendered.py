@@ -7,7 +7,7 @@ from .dom import enclosing_select, light_descendants, sibling, words
 from .line_layout import is_block_level, laid_out_text
 from .markup import text_content
 from .slots import slot_by_position
-from .styles import display, inherited, is_folded_away, is_rendered
+from .styles import display, inherited, is_folded_away, is_rendered, skips_its_content
 from .traversal import Steps, remembered, unwind
 
 _ROW_GROUPS = words("table-header-group table-row-group table-footer-group contents")
@@ -17,7 +17,8 @@ Pieces = list[str | int]
 
 
 def inner_text(element: Element) -> str:
-    if is_folded_away(element) or (display(element) == "contents" and not is_rendered(element)):
+    boxless = display(element) == "contents" and not is_rendered(element)
+    if boxless or is_folded_away(element) or skips_its_content(element):
         return ""
     if not is_rendered(element) or (element.box is None and enclosing_select(element.parent)):
         return text_content(element)
@@ -48,7 +49,7 @@ def _collect_children(element: Element, pieces: Pieces) -> Steps[None]:
         return
     for position, child in enumerate(element.content):
         if isinstance(child, Element):
-            if is_rendered(child) and (child.tag != "select" or child.visible):
+            if is_rendered(child) and not skips_its_content(child) and (child.tag != "select" or child.visible):
                 yield _collect(child, pieces)
         elif child.tag == TEXT:
             styled = slot_by_position(element).get(position, element) if element.shadow_root else element

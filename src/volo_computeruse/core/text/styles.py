@@ -62,12 +62,19 @@ def is_rendered(element: Element) -> bool:
 
 
 def is_folded_away(element: Element) -> bool:
-    """Whether closed `<details>` hide it."""
+    """Whether closed `<details>` or `content-visibility` hide it."""
     return _nearest_folded(element) is not None
+
+
+def skips_its_content(element: Element) -> bool:
+    default = "hidden" if element.attrs.get("hidden") == "until-found" else "visible"
+    return element.style.get("content-visibility", default) == "hidden" and display(element) not in ("inline", "none")
 
 
 def _is_folded(element: Element) -> bool:
     parent = parent_element(element)
+    if parent and skips_its_content(parent):
+        return True
     if parent is None or parent.tag != "details" or "open" in parent.attrs or parent.has(Flag.UNRENDERED):
         return False
     return element is not first_child(parent, "summary")

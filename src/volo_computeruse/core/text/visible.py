@@ -7,7 +7,7 @@ from .javascript import normalize
 from .line_layout import laid_out_text
 from .rendered import option_text
 from .slots import flat_children
-from .styles import display, inherited, is_rendered
+from .styles import display, inherited, is_rendered, skips_its_content
 from .traversal import Steps, unwind
 
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
@@ -24,7 +24,7 @@ def visible_text(screen: Screen) -> str:
 
 
 def _collect(element: Element, pieces: list[str]) -> Steps[None]:
-    if not is_rendered(element) or _is_clipped_away(element):
+    if not is_rendered(element) or skips_its_content(element) or _is_clipped_away(element):
         return
     painted = inherited(element, "visibility") == "visible"
     gap = "" if display(element) in ("inline", "contents") and element.tag not in ("br", "iframe", "text") else " "
