@@ -97,7 +97,7 @@ TEXT = """
 <div>a <span hidden>h</span> b <span style="visibility:hidden">v </span> c<script>;</script> <wbr> d</div>
 <div>pick <select><option> a  b <optgroup label=g><option>c</select> <video>old</video> <object>fallback</object></div>
 <div hidden=until-found>found <b>later</b></div><ul><li>one <ul><li>two</ul> </ul><div>a<span><div>block</div> </span> b</div><div hidden> raw  <p>text</p></div>
-<div>漢\n字 <ruby>a<rt>b</rt></ruby> &#8203;\n x&nbsp; y\tz</div><fieldset><legend> L </legend> in </fieldset>
+<div>漢\n字 <ruby>a<rt>b</rt></ruby> &#8203;\n x&nbsp; y\tz</div><fieldset>by <legend> L </legend> in </fieldset>
 """
 
 ALL = {"forms": FORMS, "structure": STRUCTURE, "shadows": SHADOWS, "scripted": SCRIPTED, "text": TEXT}

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from ..tree import TEXT, Element
-from .dom import document_of, foreign_kind, words
+from .dom import document_of, first_child, foreign_kind, words
 from .slots import Place, flat_children
 from .styles import display, inherited, is_rendered
 from .traversal import Steps, remembered, unwind
@@ -37,6 +37,8 @@ def is_block_level(element: Element) -> bool:
 
 
 def is_out_of_flow(element: Element) -> bool:
+    if element.parent and element.parent.tag == "fieldset" and first_child(element.parent, "legend") is element:
+        return True
     return element.style.get("float", "none") != "none" or element.style.get("position") in ("absolute", "fixed")
 
 
