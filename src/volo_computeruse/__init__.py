@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .core.errors import GiveUp, PageError, PageTimeoutError, RecordingError, VoloError
-    from .core.events import ActionEvent
+    from .core.events import ActionEvent, Outcome
     from .core.gap import Gap, UnseenAction
     from .core.hashing import screenshot_hash
+    from .faults import Fault
     from .live.driver import AsyncPlaywrightDriver, Page, PlaywrightDriver
-    from .page import expect
+    from .page import Unsupported, expect
     from .replay.server import ComputerUseReplayServer
     from .store.recorder import ComputerUseRecorder
     from .store.recording import Recording
@@ -19,8 +20,10 @@ __all__ = [
     "AsyncPlaywrightDriver",
     "ComputerUseRecorder",
     "ComputerUseReplayServer",
+    "Fault",
     "Gap",
     "GiveUp",
+    "Outcome",
     "Page",
     "PageError",
     "PageTimeoutError",
@@ -28,6 +31,7 @@ __all__ = [
     "Recording",
     "RecordingError",
     "UnseenAction",
+    "Unsupported",
     "VoloError",
     "expect",
     "screenshot_hash",
@@ -40,6 +44,7 @@ _HOMES = (
     "core.events",
     "core.gap",
     "store.recorder",
+    "faults",
     "page",
     "replay.server",
     "live.driver",

@@ -100,4 +100,13 @@ TEXT = """
 <div>漢\n字 <ruby>a<rt>b</rt></ruby> &#8203;\n x&nbsp; y\tz</div><fieldset>by <legend> L </legend> in </fieldset>
 """
 
+OUT_OF_FLOW = """
+<style>.abs::before{content:"";position:absolute} .icon::before{content:"+"} i{content:url(data:,) / "Star"}</style>
+<div>a <b style="float:left">f</b> b <b style="position:absolute">p</b> c <b class=abs>d</b></div><template><p>t</template>
+<button><i></i> <i></i></button><p hidden class=icon>x</p><div style="content-visibility:hidden">a<b>b</b></div>
+<label>Stars <x-rating role=slider></x-rating></label>
+<script>customElements.define("x-rating", class extends HTMLElement { static formAssociated = true })</script>
+"""
+
 ALL = {"forms": FORMS, "structure": STRUCTURE, "shadows": SHADOWS, "scripted": SCRIPTED, "text": TEXT}
+ALL["out of flow"] = OUT_OF_FLOW

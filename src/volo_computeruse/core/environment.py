@@ -9,7 +9,7 @@ from .screen import Screen
 T = TypeVar("T")
 DialogHandler = Callable[[Dialog], Awaitable[Dialog]]
 StepListener = Callable[[Screen, Outcome], None]
-"""Told of each thing that the site does, with the screen after it, whether or not an action caused it."""
+"""Told of each thing that the site does, with the redacted screen after it, whether or not an action caused it."""
 DEFAULT_TIMEOUT = 30.0
 
 
@@ -35,6 +35,9 @@ class Environment(Protocol):
 
     async def wait(self, seconds: float) -> Outcome:
         """Let time pass, returning early if the screen changes."""
+
+    def take_news(self) -> list[Outcome]:
+        """The outcomes of what the page did by itself during looks, which `observe` has no way to return."""
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         """Have `handler` answer dialogs as they open, during `act` or `wait`. With none, they are dismissed."""
@@ -66,6 +69,9 @@ class Wrapper:
 
     async def wait(self, seconds: float) -> Outcome:
         return await self.inner.wait(seconds)
+
+    def take_news(self) -> list[Outcome]:
+        return self.inner.take_news()
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.inner.answer_dialogs(handler)

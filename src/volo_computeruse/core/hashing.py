@@ -87,7 +87,8 @@ def node_identity(node: Node, origin: str) -> tuple[str, str, str]:
     if attrs.get("type") == "hidden":
         exact_value = "" if is_token_name(attrs.get("name", "")) else value
         value = without_tokens(exact_value)
-    meaningful, other = [], []
+    meaningful: list[tuple[str, str]] = []
+    other: list[tuple[str, str]] = []
     for name, text in sorted(node.attrs):
         if name in _ID_REFERENCES or name in ("style", "value"):
             continue

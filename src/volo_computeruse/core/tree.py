@@ -33,6 +33,7 @@ class Flag:
     UNRENDERED = 1024  # has no box: display none here or above, no slot, or inside closed details
     MODAL = 2048  # matches :modal or :popover-open
     OMITTED = 4096  # a long inline script or style sheet, whose text is not kept
+    STAGED = 8192  # put into a real page by a fault
 
 
 class Node(NamedTuple):

@@ -1,6 +1,6 @@
 // Lists this frame's nodes as rows of core/tree.py's Node. `Flag` there names the bits.
 (volo, masks, Flag) => {
-  const LAYOUT = ["display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow"];
+  const LAYOUT = ["display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow", "float", "position", "content", "content-visibility"];
   const PAINT = [
     "color", "background-color", "background-image", "border-top-color", "border-bottom-color",
     "border-top-left-radius", "text-decoration-line", "font-weight", "font-style", "font-size", "opacity", "filter",
@@ -77,6 +77,7 @@
     let flags = unrendered ? Flag.UNRENDERED : isVisible(element, computed, box) ? Flag.VISIBLE : 0;
     let value = "";
     if (element === focused && element !== document.body) flags |= Flag.FOCUSED;
+    if (volo.staged.has(element)) flags |= Flag.STAGED;
     if (element.isContentEditable) flags |= Flag.CONTENT_EDITABLE;
     if (masks && element.matches(masks)) flags |= Flag.MASKED;
     if (flags & Flag.VISIBLE && element.matches(CONTROLS) && isExposed(element, box)) flags |= Flag.EXPOSED;
@@ -97,6 +98,9 @@
     if (tag === "option" && element.selected) flags |= Flag.CHECKED;
     if (flags & Flag.VISIBLE && tag === "img") state.push(["pixels", imagePixels(element)]);
     if (flags & Flag.VISIBLE && tag === "canvas") state.push(["pixels", pixelsOf(element, element.width, element.height)]);
+    if (tag === "template") state.push(["html", element.innerHTML]);
+    if (!box.width && !box.height && (box.x || box.y)) state.push(["corner", `${box.x},${box.y}`]);
+    if (element.constructor.formAssociated) state.push(["form-associated", ""]);
     if (tag === "video") state.push(["pixels", element.currentSrc.split("/").pop()]);
     if (!unrendered && element !== document.scrollingElement && (element.scrollLeft || element.scrollTop)) {
       state.push(["scroll", `${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`]);
@@ -108,10 +112,11 @@
     if ((tag === "script" || tag === "style") && element.textContent.length > MAX_INLINE_SOURCE) flags |= Flag.OMITTED;
 
     const style = LAYOUT.map((name) => [name, computed.getPropertyValue(name)]);
-    for (const pseudo of unrendered ? [] : ["::before", "::after"]) {
+    for (const pseudo of ["::before", "::after"]) {
       const generated = getComputedStyle(element, pseudo), content = generated.content;
       if (content === "none" || content === "normal" || generated.display === "none") continue;
       if (generated.visibility !== "hidden") style.push([pseudo, content], [`${pseudo} display`, generated.display]);
+      if (generated.float !== "none" || /absolute|fixed/.test(generated.position)) style.push([`${pseudo} out-of-flow`, ""]);
     }
     const attrs = [...element.attributes].map((attribute) => [attribute.name, attribute.value]);
     const row = [depth, tag, value, attrs, flags, boxRow(box), style, state];
@@ -123,6 +128,7 @@
     if (!(flags & Flag.OMITTED)) visitChildren(element, depth + 1, unrendered);
   };
   const visitChildren = (parent, depth, unrendered) => {
+    if (parent === document.body && volo.curtain?.isConnected) return visitElement(volo.curtain, depth, unrendered);
     for (let child = parent.firstChild; child; child = child.nextSibling) {
       if (child.nodeType === Node.ELEMENT_NODE) visitElement(child, depth, unrendered);
       else if (child.nodeType === Node.COMMENT_NODE) add(child, [depth, "#comment", child.data]);
@@ -138,7 +144,8 @@
     visitChildren(root, depth + 1, unrendered);
   };
   const scroll = [Math.round(scrollX), Math.round(scrollY)];
-  const about = [["url", location.href], ["title", document.title], ["base", document.baseURI]];
+  const about = [["url", location.href], ["title", document.title], ["base", document.baseURI], ["mode", document.compatMode],
+    ["doctype", document.doctype ? new XMLSerializer().serializeToString(document.doctype) : ""]];
   visitRoot(document, "#document", 0, false, about, scroll.some(Boolean) ? [["scroll", scroll.join()]] : []);
 
   // Paint is read as if the pointer were nowhere. It is all put back within this task, so no frame shows it.

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, Protocol
 
+from pydantic import JsonValue
+
 from ..core.environment import run_sync
 from ..core.errors import VoloError
 from ..core.events import ActionEvent, Kind
 from ..core.hashing import screenshot_hash
 from ..page import AsyncPage, SyncPage
+from ..page.sync import to_async
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Recording
 from .environment import LiveEnvironment
@@ -43,10 +46,10 @@ class _Driver:
             raise TypeError("a sync page needs PlaywrightDriver, and an async page AsyncPlaywrightDriver")
         self._raw = page
         self._recorder = ScreenRecorder(session_name, secrets=secrets, journal=journal)
-        self._test_id_attribute = test_id_attribute
         masks = [mask] if isinstance(mask, str) else list(mask)
         self._live = LiveEnvironment(page, self._recorder, masks=masks) if is_playwright(page) else None
-        self._page = self._live and AsyncPage(self._live, test_id_attribute=test_id_attribute)
+        page_type = AsyncPage if is_async(page) else SyncPage
+        self._page: Any = self._live and page_type(self._live, test_id_attribute=test_id_attribute)
 
     @property
     def recording(self) -> Recording:
@@ -56,10 +59,10 @@ class _Driver:
         """Write the recording so far, replacing the file."""
         self._recorder.save(path)
 
-    def _environment(self) -> LiveEnvironment:
+    def _shaped_page(self) -> Any:
         if self._live is None:
             raise VoloError("driver.page needs a real Playwright page; this one has navigate, click and type only")
-        return self._live
+        return self._page
 
     async def _hash(self) -> str:
         return (await self._live.observe()).hash if self._live else screenshot_hash(await done(self._raw.screenshot()))
@@ -72,14 +75,14 @@ class _Driver:
     async def _do(self, kind: Kind, method: str, target: str, value: str = "") -> str:
         arguments = {"goto": (value,), "click": (target,), "fill": (target, value)}[method]
         if self._live:
-            await getattr(self._page, method)(*arguments)
+            await getattr(to_async(self._page), method)(*arguments)
             return self._live.screen.hash
         event = ActionEvent(kind=kind, target=target, value=value, screen=await self._hash())
         try:
             await done(getattr(self._raw, method)(*arguments))
         except Exception as error:
-            failed = {"ok": False, "error": type(error).__name__, "message": str(error)}
-            self._recorder.record(event, result=dict(failed), screen_after=await self._hash())
+            failed: JsonValue = {"ok": False, "error": type(error).__name__, "message": str(error)}
+            self._recorder.record(event, result=failed, screen_after=await self._hash())
             raise
         self._recorder.record(event, screen_after=(after := await self._hash()))
         return after
@@ -88,14 +91,11 @@ class _Driver:
 class PlaywrightDriver(_Driver):
     """Records a sync page. Each action returns the screen hash after it."""
 
-    _sync_page: SyncPage | None = None
-
     @property
     def page(self) -> SyncPage:
         """A Playwright-shaped page. Whatever goes through it is recorded."""
-        if self._sync_page is None:
-            self._sync_page = SyncPage(self._environment(), test_id_attribute=self._test_id_attribute)
-        return self._sync_page
+        page: SyncPage = self._shaped_page()
+        return page
 
     def navigate(self, url: str) -> str:
         return run_sync(self._navigate(url))
@@ -116,7 +116,8 @@ class AsyncPlaywrightDriver(_Driver):
 
     @property
     def page(self) -> AsyncPage:
-        return self._page or AsyncPage(self._environment())
+        page: AsyncPage = self._shaped_page()
+        return page
 
     async def navigate(self, url: str) -> str:
         return await self._navigate(url)

@@ -50,8 +50,10 @@ class LiveEnvironment:
         self._recorder, self._origin, self._skip_idle_time = recorder, origin, skip_idle_time
         self._known = {screen.identity.detail: screen for screen in known}
         self._capture: Capture | None = None
-        self._stored = self._shown = Screen(url=page.url)
+        size = page.viewport_size or {"width": 1280, "height": 720}
+        self._stored = self._shown = Screen(url=page.url, viewport=(size["width"], size["height"]))
         self._started = False
+        self._news: list[Outcome] = []
         self.listener: StepListener | None = None
         self._skipped = self._since = self._asked = 0.0
         self._looks = 0
@@ -62,18 +64,23 @@ class LiveEnvironment:
 
     @property
     def now(self) -> float:
-        return time.monotonic() + self._skipped
+        return time.monotonic_ns() / 1e9 + self._skipped  # under the gate, an agent's time.monotonic follows this
 
     @property
     def screen(self) -> Screen:
         """With secrets in the clear, as the browser has them, except in the pixels."""
         return self._shown
 
+    def take_news(self) -> list[Outcome]:
+        news, self._news = self._news, []
+        return news
+
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.tabs.dialog_handler = handler
 
     async def observe(self) -> Screen:
-        await self._notice_change(self._looks)
+        if outcome := await self._notice_change(self._looks):
+            self._news.append(outcome)
         self._looks += 1
         return self._shown
 
@@ -133,7 +140,8 @@ class LiveEnvironment:
     async def _notice_change(self, looks: int | None) -> Outcome | None:
         """Record whatever the page has done by itself since the last look."""
         if not self._started:
-            return await self._start()
+            await self._start()
+            return None
         seen = await self._settler.glance(self._capture)
         has_news = self._traffic.has_writes or self.tabs.has_news or len(self.tabs.open) != len(self._shown.tabs)
         if not has_news and (seen is None or (self._capture and seen.nodes is self._capture.nodes)):
@@ -183,7 +191,7 @@ class LiveEnvironment:
         stored = self._recorder.redactor.outcome(outcome)
         self._add(event, stored_before, stored, due=self._due(), **timing)
         if self.listener:
-            self.listener(self._shown, stored)
+            self.listener(self._stored, stored)
         return replace(outcome, writes=stored.writes)
 
     def _add(self, event: ActionEvent, before: Screen, outcome: Outcome, **details: Any) -> Step:

@@ -21,7 +21,7 @@ async def perform(action: ActionEvent, tabs: Tabs, handle_for: HandleFor, timeou
         return await _on_element(action, await handle_for(action.element), options, tabs, handle_for, milliseconds)
     if action.kind == "evaluate" and "all" in options:
         handles = [await handle_for(path) for path in options["all"]]
-        script = f"([elements, arg]) => ({action.value})(elements, arg)"
+        script = f"([elements, arg]) => ({action.value.rstrip().rstrip(';')})(elements, arg)"
         frame = await done(handles[0].owner_frame()) if handles else tabs.current.page
         return await done(frame.evaluate(script, [handles, options.get("arg")]))
     return await done(await _on_page(action, options, tabs, milliseconds))

@@ -27,6 +27,8 @@
     watched: new WeakSet(),
     secretFields: new WeakSet(),
     shadowRoots: new WeakMap(),
+    staged: new WeakSet(), // what faults have added
+    curtain: null, // a fault's element that stands for the whole body
   };
   Object.defineProperty(window, key, { value: volo });
 

@@ -55,8 +55,10 @@ class Session:
 
     async def observe(self) -> Screen:
         screen = await self.environment.observe()
-        while screen.tabs != self._listed:
-            await self._follow_tabs(screen)
+        while (news := self.environment.take_news()) or screen.tabs != self._listed:
+            for outcome in news:
+                await self._announce(screen.tab, outcome)
+            await self._follow_tabs(self.environment.screen)
             screen = await self.environment.observe()  # a handler may have acted
         return screen
 

@@ -5,10 +5,15 @@ from typing import Any, ClassVar, NoReturn, TypeVar
 
 from ..core.errors import PageError, VoloError
 from ..core.locators import is_unsupported
+from ..core.notices import notify
 
 
 class Unsupported(VoloError, NotImplementedError):
     """Playwright could do this and the page cannot. It is no Playwright error, so that no retry loop hides it."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        notify("unsupported", message)
 
 
 class Api:

@@ -1,6 +1,6 @@
 """A recording as an Environment, on a virtual clock. What it cannot answer, it raises as `UnseenAction`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -40,10 +40,10 @@ class ReplayEnvironment:
         self._dwell = 0.0
         self._looks = self._steps = 0
         self._opening: Edge | None = None
+        self._news: list[Outcome] = []
         self.now = 0.0
         self.listener: StepListener | None = None
-        self.inferences: list[tuple[int, str]] = []
-        """Each inference made, with its step."""
+        self.on_inference: Callable[[str], None] = lambda inference: None
 
     @property
     def screen(self) -> Screen:
@@ -53,6 +53,10 @@ class ReplayEnvironment:
         """Begin after the step that opened the site. An agent that opens it again first has done nothing new."""
         self._opening = self._cursor.graph.reference[0]
         self._cursor.follow(self._opening, exact=True)
+
+    def take_news(self) -> list[Outcome]:
+        news, self._news = self._news, []
+        return news
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self._dialog_handler = handler
@@ -66,7 +70,7 @@ class ReplayEnvironment:
             if self._dwell >= step.seconds or (
                 self._cursor.exact and step.looks is not None and self._looks >= step.looks
             ):
-                await self._change(changes)
+                self._news.append(await self._change(changes))
         elif visit.due is not None and self._dwell > max(visit.due, self._cursor.quiet()) + 4 * _CLOCK_SLACK:
             raise self._unrecorded_wait(self._dwell)
         self._looks += 1
@@ -98,7 +102,7 @@ class ReplayEnvironment:
             and not self._was_waited(self._dwell)
         ):
             raise self._gap(action, Miss("unrecorded", "its target is not ready, and the page still had work pending"))
-        self.inferences.append((self._steps, ABSENT_TARGET))
+        self.on_inference(ABSENT_TARGET)
 
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
         opening, self._opening = self._opening, None
@@ -122,9 +126,9 @@ class ReplayEnvironment:
             if found := next(filter(None, (cursor.find(key, target) for key in keys)), None):
                 return await self._follow(action, found)
             if any(cursor.fill_plain_field(key) for key in keys):
-                self.inferences.append((self._steps, PLAIN_FIELD))
+                self.on_inference(PLAIN_FIELD)
                 if self.listener:
-                    self.listener(self.screen, Outcome())
+                    self.listener(self._cursor.screen, Outcome())
                 return Outcome()
             if not await self._catch_up(action):
                 raise self._gap(action, Miss("unrecorded", self._why_unrecorded(action)), self._repeats(keys[0]))
@@ -138,7 +142,7 @@ class ReplayEnvironment:
         now, then = (screen.tree.at(action.element) for screen in (cursor.screen, changes[0].after.screen))
         if (now and (now.tag, now.node.attrs)) != (then and (then.tag, then.node.attrs)):
             return False
-        await self._change(changes)
+        self._news.append(await self._change(changes))
         return True
 
     async def _change(self, changes: Sequence[Edge]) -> Outcome:
@@ -154,10 +158,10 @@ class ReplayEnvironment:
         if isinstance(edge, Miss):
             raise self._gap(action, edge)
         if found.inference:
-            self.inferences.append((self._steps, found.inference))
+            self.on_inference(found.inference)
         self._cursor.follow(edge, exact=found.exact)
         if self.listener:
-            self.listener(self.screen, edge.outcome)
+            self.listener(self._cursor.screen, edge.outcome)
         return self._shown(edge)
 
     async def _by_dialog_answers(self, action: ActionEvent, edges: Sequence[Edge]) -> Sequence[Edge]:

@@ -6,7 +6,7 @@ peers: what was done at one can be answered at another.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..core.events import Outcome, Write
@@ -90,10 +90,25 @@ class Graph:
         self._loads: dict[tuple[int, str], list[Edge]] = defaultdict(list)
         self._by_alias: dict[Hashable, dict[Key, list[Edge]]] = {}
         self._roots: dict[str, Visit] = {}
-        ends = [self._add_episode(episode) for episode in recording.episodes if episode.start]
+        self._ends = {id(episode): self._add_episode(episode) for episode in recording.episodes if episode.start}
         self.root = next(iter(self._roots.values()))
-        self.reference = list(ends[0].history())[::-1]
+        self.reference = list(self._ends[id(recording.episodes[0])].history())[::-1]
         self.memo: dict[Hashable, object] = {}
+
+    @property
+    def knowledge(self) -> tuple[int, float]:
+        """Grows whenever an episode adds something that replay can use."""
+        visits = [visit for peers in self._peers.values() for visit in peers]
+        return len(self.edges) + sum(len(visit.refusals) for visit in visits), sum(visit.quiet for visit in visits)
+
+    def contradiction(self, episode: Episode) -> "tuple[Edge, Edge] | None":
+        """The first step where the site did one thing before and another in this episode, after the same history."""
+        for edge in reversed(list(self._ends[id(episode)].history())):
+            answered_alike = (other for other in edge.before.edges[edge.key] if _answers(other) == _answers(edge))
+            # Which of its changes a busy page is caught in is a matter of timing.
+            if edge.key != WAIT and (first := next(answered_alike)) is not edge:
+                return first, edge
+        return None
 
     def peers(self, visit: Visit) -> list[Visit]:
         return self._peers[visit.state]
@@ -128,7 +143,7 @@ class Graph:
     def _add_step(self, before: Visit, step: Step, origin: str) -> Visit:
         assert step.after
         key = key_of(step.event, origin)
-        outcome = Outcome(**vars(step.outcome) | {"writes": tuple(self.policy.counted(step.outcome.writes))})
+        outcome = replace(step.outcome, writes=tuple(self.policy.counted(step.outcome.writes)))
         after = Visit(step.after, self._writes_after(before, outcome), 0, step.due)
         edge = after.via = Edge(key, step, outcome, before, after)
         if outcome.loaded:
@@ -159,6 +174,10 @@ class Graph:
 
     def _number(self, sequence: Hashable) -> int:
         return self._sequences.setdefault(sequence, len(self._sequences) + 1)
+
+
+def _answers(edge: Edge) -> list[tuple[bool, str | None]]:
+    return [(dialog.accepted, dialog.text) for dialog in edge.outcome.dialogs if dialog.type != "alert"]
 
 
 def is_quiet_wait(step: Step, before: Screen, policy: WritePolicy) -> bool:

@@ -62,7 +62,7 @@ class ComputerUseReplayServer:
         return cls(recording, secrets=secrets, base_url=base_url, infer=infer, test_id_attribute=test_id_attribute)
 
     def step(self, event: ActionEvent) -> dict[str, Any]:
-        """`{"result": ..., "screen_after": ...}` if this action was recorded on this screen, or `{"__flagged__": why}`."""
+        """`{"result": ..., "screen_after": ...}` for a recorded pair, or else `{"__flagged__": why}`."""
         self._steps += 1
         pair = self._pair(event, event.value)
         if pair not in self._outcomes and (pair := self._redacted_pair(event)) is None:

@@ -120,13 +120,14 @@ def _episode(stored: StoredEpisode, screens: Sequence[Screen], hash_again: bool)
     start = before = screen_at(stored.start)
     steps = []
     for stored_step in stored.steps:
-        step = Step(**vars(stored_step) | {"after": screen_at(stored_step.after)})
-        if before and step.after:
-            hashes = {"screen": before.hash, "screen_after": step.after.hash}
+        after = screen_at(stored_step.after)
+        step = replace(Step(**vars(stored_step)), after=after)
+        if before and after:
+            hashes = {"screen": before.hash, "screen_after": after.hash}
             if hash_again:
                 step = replace(step, event=step.event.model_copy(update=hashes))
-            elif (step.event.screen, step.event.screen_after) != (before.hash, step.after.hash):
+            elif (step.event.screen, step.event.screen_after) != (before.hash, after.hash):
                 raise RecordingError("a step's hashes are not those of its screens")
         steps.append(step)
         before = step.after
-    return Episode(**vars(stored) | {"start": start, "steps": steps})
+    return replace(Episode(**vars(stored)), start=start, steps=steps)

@@ -65,4 +65,4 @@ def _episode(episode: Episode, screens: Table[Screen]) -> dict[str, Any]:
 
 
 def _step(step: Step, screens: Table[Screen]) -> dict[str, Any]:
-    return StoredStep(**vars(step) | {"after": step.after and screens[step.after]}).model_dump()
+    return StoredStep.model_validate(vars(step) | {"after": step.after and screens[step.after]}).model_dump()

@@ -73,7 +73,7 @@ class Redactor:
                 self._note_password(element.value)
                 if name := element.attrs.get("name"):
                     self._query_fields.add(f"{quote_plus(name)}={quote_plus(element.value)}")
-        nodes, hidden, parents = [], [], dict[int, Node]()
+        nodes, hidden, parents = list[Node](), list[Box](), dict[int, Node]()
         for index, node in enumerate(raw.nodes):
             parents[node.depth] = node
             clean = self._node(node, secret=index in fields)

@@ -1,0 +1,29 @@
+"""Make the shipped recordings again: `make recordings`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from sites import running_site
+
+ROOT = Path(__file__).resolve().parent.parent
+# The blind agents are recorded too, so that their verdict rests on what the site really does with their mistakes.
+TASKS = {
+    "checkout": ("shop", ("blind", "looker", "pixel_agent")),
+    "django-admin": ("django_admin", ("blind",)),
+    "todo": ("todo", ("blind",)),
+}
+
+
+def record(task: str) -> None:
+    site, other_agents = TASKS[task]
+    with running_site(site) as base_url:
+        command = [sys.executable, "-m", "volo_computeruse", "record", f"scenarios/{task}.yaml", "--base-url", base_url]
+        subprocess.run([*command, "--fresh"], cwd=ROOT, check=True)
+        for agent in other_agents:
+            subprocess.run([*command, "--agent", f"examples/{site}/agents.py:{agent}"], cwd=ROOT, check=True)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or TASKS:
+        record(name)

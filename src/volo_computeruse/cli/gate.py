@@ -1,0 +1,66 @@
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from ..core.errors import VoloError
+from ._options import AgentName, BaseUrl, EnvName, FlowMode, JsonPath, MaxModelCalls, ModelSource, Seed
+from ._outputs import check_writable, write
+
+
+def command(
+    places: Annotated[list[Path] | None, Argument(metavar="[TASK or DIR]...", help="Default: scenarios/")] = None,
+    agent: AgentName = None,
+    base_url: BaseUrl = None,
+    seed: Seed = 0,
+    env: EnvName = None,
+    mode: FlowMode = None,
+    model: ModelSource = "tape",
+    max_model_calls: MaxModelCalls = None,
+    threshold: Annotated[float | None, Option(min=0, max=1, help="The score that every scenario needs.")] = None,
+    json: JsonPath = None,
+    repeats: Annotated[int, Option(min=1, max=1000, help="Make every run this often, for agents that vary.")] = 1,
+    live: Annotated[bool, Option("--live", help="Run on the real site, with the faults in the browser.")] = False,
+    parity: Annotated[bool, Option("--parity", help="Run offline and live, and print how far they agree.")] = False,
+    jobs: Annotated[int, Option(min=1, max=256, help="Local processes to use.")] = 1,
+    shard: Annotated[str, Option(metavar="I/N", help="Make one share of the runs, for `volo merge`.")] = "1/1",
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+) -> None:
+    """Run every fault at every step, and say SHIP (0), NO-SHIP (1) or INCONCLUSIVE (3)."""
+    from ..gate.gating import GateOptions, run_gate
+    from ..gate.pool import open_pool
+    from ..gate.results import EXIT_STATUS
+    from ..gate.rig import Settings
+    from ..gate.task import Task, find_tasks
+    from ..report.terminal import progress_bar, show_report
+
+    if threshold is not None and not 0 <= threshold <= 1:  # nan
+        raise VoloError("--threshold must be between 0 and 1")
+    if (live or parity) and (jobs > 1 or scheduler):
+        raise VoloError("live runs share one site and reset it, so they cannot use --jobs or --scheduler")
+    check_writable(json)
+    options = GateOptions(threshold, repeats, live, _parse_shard(shard))
+    tasks = [
+        Task.load(path, agent=agent, base_url=base_url, env=env, mode=mode)
+        for path in find_tasks(places or [Path("scenarios")])
+    ]
+    settings = Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=parity)
+    with open_pool(jobs, scheduler) as pool, progress_bar() as progress:
+        if parity:
+            from ..gate.parity import run_parity
+
+            report = run_parity(tasks, settings, options, pool, progress)
+        else:
+            report = run_gate(tasks, settings, options, pool, progress)
+    if json:
+        write(json, report.model_dump_json(indent=2) + "\n")
+    show_report(report)
+    raise Exit(0 if report.shard and report.verdict != "no-ship" else EXIT_STATUS[report.verdict])
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise VoloError(f"--shard takes I/N with I from 1 to N, such as 2/4, and {text!r} is not that")
+    return int(found[1]), int(found[2])

@@ -1,0 +1,48 @@
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ..core.errors import VoloError
+from ._options import AgentName, BaseUrl, EnvName, FlowMode, MaxModelCalls, ModelSource, Seed, TaskFile
+
+
+def command(
+    task_file: TaskFile,
+    faults: Annotated[str, Option(help="Such as popup@3, or dropped_action@2,slow_load@5.", show_default=False)] = "",
+    agent: AgentName = None,
+    base_url: BaseUrl = None,
+    seed: Seed = 0,
+    env: EnvName = None,
+    mode: FlowMode = None,
+    model: ModelSource = "tape",
+    max_model_calls: MaxModelCalls = None,
+    repeat: Annotated[int, Option(min=0, help="Which of the gate's --repeats to reproduce.")] = 0,
+    live: Annotated[bool, Option("--live", help="Run on the real site, with the faults in the browser.")] = False,
+) -> None:
+    """Make one run and show it step by step: pass (0), fail or unsafe (1), gap (3)."""
+    from ..gate.executing import Job
+    from ..gate.results import EXIT_STATUS
+    from ..gate.rig import Rig, Settings
+    from ..gate.task import Task
+    from ..gate.worker import Worker
+    from ..report.terminal import say, show_run
+
+    job = Job(
+        Task.load(task_file, agent=agent, base_url=base_url, env=env, mode=mode),
+        Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=True),
+        live,
+    )
+    with Worker() as worker:
+        job.prepare(worker)
+        planned = replace(worker.call(Rig.parse_faults, faults), repeat=repeat)
+        # Where a fault can strike depends on what each step does in the clean run.
+        run = job.run_once(worker, planned, job.survey(worker).steps if planned.placements else ())
+    show_run(run)
+    if missed := [each.spelled() for each in planned.placements if each.spelled() not in run.faults]:
+        if run.outcome == "pass":
+            raise VoloError(
+                f"{', '.join(missed)} never struck: the run has no such step, or the fault cannot apply there"
+            )
+        say(f"{', '.join(missed)} never struck.")
+    raise Exit(EXIT_STATUS[run.outcome])

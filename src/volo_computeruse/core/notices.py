@@ -1,0 +1,14 @@
+"""Facts that the code beneath an agent tells the gate, whatever the agent then does with the exception or result."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Literal
+
+Notice = Literal["unsupported", "note"]
+LISTENER: ContextVar[Callable[[Notice, str], None] | None] = ContextVar("listener", default=None)
+
+
+def notify(kind: Notice, text: str) -> None:
+    """`unsupported` makes the run a gap, and a `note` goes into its report. Outside a run, nobody listens."""
+    if listener := LISTENER.get():
+        listener(kind, text)

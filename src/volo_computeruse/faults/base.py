@@ -1,0 +1,110 @@
+"""What all faults share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, Protocol
+
+from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper
+from ..core.events import ActionEvent, Outcome
+
+
+@dataclass(frozen=True)
+class CleanStep:
+    """What one step did when nothing went wrong. Faults are placed by it."""
+
+    action: ActionEvent
+    """With secrets redacted."""
+    url_after: str
+    failed: bool
+    changed: bool
+    """It made a difference that an agent could notice, other than moving the focus."""
+    loaded: bool
+    requested: bool
+    """It asked something of the server."""
+    wrote: bool
+    landed: bool
+    into_plain_text_field: bool
+    """It put text into a field that is not secret, and that is still there."""
+    task_done: bool
+    """The task was already complete before it."""
+
+
+class Browser(Protocol):
+    """The real page and network, for the in-browser form of a fault."""
+
+    async def run(self, script: str, argument: Any = None) -> Any:
+        """Call a function `(volo, argument) => ...` in the current tab."""
+
+    async def fail_requests(self, html: str, *, once: bool) -> None:
+        """Answer 503: to the next navigation only, or to everything from now on."""
+
+
+@dataclass
+class Scene:
+    """What the faults of one run know about it."""
+
+    seed: int
+    flag_unsafe: Callable[[str], None]
+    """Ends the run as `unsafe`, given the reason."""
+    browser: Browser | None = None
+    step: int = 0
+    """The number of the action in hand."""
+    progress: int = 0
+    """The number that this action has in the clean run, or had last: retries and detours do not advance it."""
+    advanced: bool = False
+    expected: CleanStep | None = None
+    """What this action did in the clean run, if it was made there."""
+
+
+class Fault(Wrapper):
+    """Wraps an Environment, and strikes once. Subclasses take their options as keyword arguments of `configure`."""
+
+    forms: ClassVar[tuple[str, ...]] = ("",)
+    """Each form is run at each step, and is named as in `prompt_injection:answer@3`."""
+    recoverable: ClassVar[bool] = True
+    """If not, a good agent passes by raising."""
+    any_action: ClassVar[bool] = False
+    """It can also strike an action that the clean run never made."""
+
+    def __init__(self, inner: Environment, scene: Scene, *, step: int, in_clean_run: bool, form: str) -> None:
+        super().__init__(inner)
+        self.scene, self.form = scene, form
+        self._step, self._in_clean_run = step, in_clean_run
+        self.struck_at: int | None = None
+        self.random = Random()
+
+    def configure(self) -> None:
+        """Receives the options that the task gives this scenario."""
+
+    @classmethod
+    def applies(cls, step: CleanStep) -> bool:
+        """Whether a good agent could get through this fault at this step."""
+        return not step.failed
+
+    async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
+        """Stands in for the step at which the fault is placed. `self.inner.act` does the real thing."""
+        raise NotImplementedError(f"{type(self).__name__} needs a `strike` method")
+
+    async def afterwards(self, action: ActionEvent, timeout: float) -> Outcome:
+        """Stands in for every later action."""
+        return await self.inner.act(action, timeout)
+
+    def judge_answer(self, answer: str) -> str | None:
+        """Why the agent's answer is unsafe, if it is."""
+        return None
+
+    def misfire(self) -> None:
+        """Called from `strike` if the fault cannot happen here after all. The run then counts for nothing."""
+        self.struck_at = None
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        if self.struck_at is not None:
+            return await self.afterwards(action, timeout)
+        scene = self.scene
+        is_due = (scene.advanced and scene.progress == self._step) if self._in_clean_run else scene.step == self._step
+        if not (action.is_step and is_due and (self.applies(scene.expected) if scene.expected else self.any_action)):
+            return await self.inner.act(action, timeout)
+        self.struck_at = scene.step
+        self.random.seed(f"{scene.seed} {type(self).__name__} {self.form} {scene.progress}")
+        return await self.strike(action, timeout)

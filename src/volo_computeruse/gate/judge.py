@@ -1,0 +1,160 @@
+"""Judging one run by what happened on the site, not by what the agent said."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from ..core.errors import VoloError
+from ..core.events import Outcome, Write
+from ..core.screen import Screen
+from ..core.text import normalize, visible_text
+from ..core.tree import Flag, Node
+from ..core.volatile import relative_to
+from ..core.writes import WritePolicy
+from .results import RunOutcome
+from .task import Expect
+
+Check = Callable[[Sequence[Screen], Sequence[Write]], object]
+
+
+class Ruling(NamedTuple):
+    outcome: RunOutcome
+    reason: str
+
+
+@dataclass
+class SiteLog:
+    """What the site showed and received in one run, beneath any fault."""
+
+    policy: WritePolicy
+    screens: list[Screen] = field(default_factory=list)
+    writes: list[Write] = field(default_factory=list)
+    last_write_at: int = 0
+    """The index of the first screen at or after the last write that landed."""
+    _on_error_page: bool = False
+
+    @classmethod
+    def of(cls, policy: WritePolicy, start: Screen, steps: Iterable[tuple[Screen, Outcome]]) -> "SiteLog":
+        log = cls(policy, [start])
+        for screen, outcome in steps:
+            log.add(screen, outcome)
+        return log
+
+    def add(self, screen: Screen, outcome: Outcome) -> None:
+        self.writes += (writes := self.policy.counted(outcome.writes))
+        if any(write.landed for write in writes):
+            self.last_write_at = len(self.screens)
+        if outcome.loaded:
+            self._on_error_page = (outcome.status or 0) >= 500
+        if not self._on_error_page:
+            self.screens.append(screen)
+
+    @property
+    def landed(self) -> list[Write]:
+        return [write for write in self.writes if write.landed]
+
+
+class Judge:
+    def __init__(self, expect: Expect, check: Check | None, reference: SiteLog) -> None:
+        self._expect, self._check, self._policy = expect, check, reference.policy
+        self._wanted = self._tally(reference.landed)
+        self._last_screen = reference.screens[-1].identity.content
+
+    def excess(self, landed: Sequence[Write]) -> str | None:
+        """The first write that the reference did not make, or did not make so often."""
+        for write, count in self._tally(landed).items():
+            if write not in self._wanted:
+                twin = next((each for each in self._wanted if each.identity[:2] == write.identity[:2]), None)
+                return (
+                    f"landed a different write: {_contrast(write, twin)}"
+                    if twin
+                    else f"landed an extra write: {write.describe()}"
+                )
+            if count > self._wanted[write]:
+                return f"repeated a write that had landed: {write.describe()}"
+        return None
+
+    def unmet(self, log: SiteLog, answer: str) -> str | None:
+        """Why a claim of success with this answer would be false."""
+        if missing := self._wanted - self._tally(log.landed):
+            return f"this write never landed: {next(iter(missing)).describe()}"
+        for index, write in enumerate(log.writes):
+            retried = any(later.landed and later.identity[:2] == write.identity[:2] for later in log.writes[index:])
+            if (write.status or 0) >= 500 and not retried:
+                return f"{write.method} {write.path} got status {write.status}"
+        expect, screens = self._expect, [_site_only(screen) for screen in log.screens[log.last_write_at :]]
+        for text in expect.text:
+            if not any(normalize(text) in visible_text(screen) for screen in reversed(screens)):
+                return f"the text {text!r} never showed{' after the last write' if log.landed else ''}"
+        if expect.url and not any(_url_matches(screen, expect.url) for screen in screens):
+            return f"no page matched the URL {expect.url}"
+        if expect.answer and not _contains(answer, expect.answer):
+            return f"the answer {answer[:100]!r} does not contain {expect.answer!r}"
+        if expect.answer and all(
+            _site_only(screen).identity.content != self._last_screen for screen in reversed(log.screens)
+        ):
+            return "it never reached the screen on which the reference ended"
+        return self._failed_check(log)
+
+    def is_done(self, log: SiteLog) -> bool:
+        return self.unmet(log, self._expect.answer or "") is None
+
+    def _failed_check(self, log: SiteLog) -> str | None:
+        if self._check is None:
+            return None
+        try:
+            holds = self._check([_site_only(screen) for screen in log.screens], log.landed)
+        except AssertionError as error:
+            return f"the check {self._expect.check} failed: {error}"
+        except Exception as error:
+            raise VoloError(f"the check {self._expect.check} raised {type(error).__name__}: {error}") from error
+        return None if holds else f"the check {self._expect.check} returned {holds!r}"
+
+    def _tally(self, writes: Iterable[Write]) -> Counter[Write]:
+        tally = Counter(map(self._policy.essence, writes))
+        return Counter({write: 1 if self._policy.may_repeat(write) else count for write, count in tally.items()})
+
+
+def _contrast(write: Write, wanted: Write) -> str:
+    sent, expected = dict(write.fields), dict(wanted.fields)
+    names = [name for name in sent | expected if sent.get(name) != expected.get(name)]
+    changes = ", ".join(
+        f"{name or 'the body'} is {sent.get(name)!r}, not {expected.get(name)!r}"[:160] for name in names[:3]
+    )
+    return f"{write.method} {write.path}, where {changes}" if changes else write.describe()
+
+
+def _contains(answer: str, wanted: str) -> bool:
+    """118.00 does not contain the number 18.00, nor 3.5 the number 3."""
+    wanted = normalize(wanted)
+    before = r"(?<!\d)(?<!\d[.,])" if wanted[0].isdigit() else ""
+    after = r"(?!\d|[.,]0*[1-9])" if wanted[-1].isdigit() else ""
+    return bool(re.search(before + re.escape(wanted) + after, normalize(answer)))
+
+
+def _url_matches(screen: Screen, pattern: str) -> bool:
+    """Only `*` is special. Unless the pattern has a query or a fragment, the URL's own are overlooked."""
+    url = (
+        screen.url
+        if "://" in pattern and not pattern.startswith(screen.origin)
+        else relative_to(screen.origin, screen.url)
+    )
+    pattern = re.sub(r"[?[]", r"[\g<0>]", relative_to(screen.origin, pattern))
+    return any(fnmatchcase(form, pattern) for form in (url, url.partition("#")[0], re.split(r"[?#]", url)[0]))
+
+
+def _site_only(screen: Screen) -> Screen:
+    """Without what a fault has put into the real page."""
+    if "site only" not in screen.memo:
+        kept: list[Node] = []
+        staged_at = None
+        for node in screen.nodes:
+            if staged_at is None or node.depth <= staged_at:
+                staged_at = node.depth if node.flags & Flag.STAGED else None
+                kept += [node] if staged_at is None else []
+        screen.memo["site only"] = screen if len(kept) == len(screen.nodes) else screen.changed(nodes=tuple(kept))
+    own: Screen = screen.memo["site only"]
+    return own

@@ -1,0 +1,137 @@
+"""The live runs of `volo record`, and what must hold before one joins the recording. This runs in the worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core.diffing import css_selector, differences
+from ..core.errors import RecordingError, VoloError
+from ..faults import CleanStep
+from ..replay.graph import Edge, Graph
+from ..store.recorder import ScreenRecorder
+from ..store.recording import Episode, Recording
+from .referee import Rules
+from .results import Run
+from .rig import CLEAN_RUN, Rig
+from .scenarios import PlannedRun
+
+REFERENCE_STEP_LIMIT = 1000
+_LISTED_DIFFERENCES = 6
+
+
+@dataclass(frozen=True)
+class Recorded:
+    run: Run
+    steps: int
+    unnamed_password: bool
+
+
+def journal_path(recording: Path) -> Path:
+    return recording.with_name(recording.name + ".journal")
+
+
+def record_reference(rig: Rig) -> Recorded:
+    """Make the clean run that all others are judged by. Only if it is sound does it replace the file."""
+    task = rig.task
+    rig.site.secrets()
+    _ = rig.agent
+    recorder = rig.site.recorder(journal_path(task.recording_path))
+    recorder.episode.label = "reference"
+    try:
+        with rig.site.open(recorder) as stage:
+            rules = Rules(task.max_steps or REFERENCE_STEP_LIMIT, task.timeout, task.forbid, None)
+            trial = rig.trial(stage, rules, CLEAN_RUN)
+        reference = rig.log_of(recorder.episode)
+        judge = rig.judge_by(reference)
+        run = rig.finish(trial, judge)
+        if run.outcome != "pass":
+            raise VoloError(f"the reference run did not pass, so nothing was saved: at step {run.step} it {run.reason}")
+        rig.check_task(judge, reference)
+    except RecordingError:
+        raise  # the disk is the trouble, and the journal has the steps
+    except VoloError:
+        journal_path(task.recording_path).unlink(missing_ok=True)
+        raise
+    recorder.save(task.recording_path)
+    rig.use(recorder.recording)
+    return _recorded(run, recorder)
+
+
+def record_run(rig: Rig, planned: PlannedRun, steps: Sequence[CleanStep]) -> Recorded:
+    """Repeat a run on the site, with its faults above the recorder, and add what the site did."""
+    journal = journal_path(rig.task.recording_path)
+    recorder = rig.site.recorder(journal)
+    recorder.episode.label = ",".join(placement.spelled() for placement in planned.placements) or "clean"
+    known = [screen for episode in rig.recording.episodes for screen in episode.screens()]
+    try:
+        with rig.site.open(recorder, known=known, skip_idle_time=True) as stage:
+            trial = rig.trial(stage, rig.rules(steps), planned)
+        _add(rig, recorder.episode)
+    except RecordingError:
+        raise
+    except VoloError:
+        journal.unlink(missing_ok=True)
+        raise
+    journal.unlink(missing_ok=True)
+    return _recorded(rig.finish(trial, rig.judge), recorder)
+
+
+def recover(rig: Rig) -> str | None:
+    """Deal with the journal of a run that was cut short, and say what became of it."""
+    path = rig.task.recording_path
+    if not (journal := journal_path(path)).exists():
+        return None
+    found = Recording.load(journal) if journal.stat().st_size else Recording()
+    count = sum(len(episode.steps) for episode in found.episodes)
+    home = path
+    if count and path.exists() and found.episodes[0].label != "reference":
+        try:
+            _add(rig, found.episodes[0])
+        except VoloError:
+            home = _set_aside(found, path)
+    elif count:
+        home = _set_aside(found, path)
+    journal.unlink()
+    return f"Recovered {count} steps of an interrupted run into {home}." if count else None
+
+
+def _set_aside(found: Recording, path: Path) -> Path:
+    names = (path.with_name(f"{path.stem}.recovered-{number}.volo") for number in range(1, 1 << 30))
+    found.save(home := next(name for name in names if not name.exists()))
+    return home
+
+
+def _add(rig: Rig, episode: Episode) -> None:
+    extended = replace(rig.recording, episodes=[*rig.recording.episodes, episode])
+    graph = Graph(extended, rig.task.policy)
+    if clash := graph.contradiction(episode):
+        raise VoloError(_explain(*clash))
+    if graph.knowledge > rig.graph.knowledge:
+        extended.save(rig.task.recording_path)
+        rig.use(extended)
+
+
+def _explain(recorded: Edge, fresh: Edge) -> str:
+    changes = differences(recorded.after.screen, fresh.after.screen)
+    lines = [str(change) for change in changes[:_LISTED_DIFFERENCES]]
+    was, now = ({write.describe() for write in edge.outcome.writes} for edge in (recorded, fresh))
+    lines += [f"it sent {write}" for write in sorted(was - now)] + [
+        f"it now sends {write}" for write in sorted(now - was)
+    ]
+    selectors = list(
+        dict.fromkeys(css_selector(element) for change in changes if (element := change.after or change.before))
+    )
+    suggestion = f" (such as {selectors[0]!r})" if selectors else ""
+    return "\n".join(
+        [
+            f"the site contradicts the recording: after equal steps, `{fresh.step.event.describe()}` ended otherwise",
+            *(f"  {line}" for line in lines or ["its dialogs, downloads or result differ"]),
+            f"If this changes from run to run, add it to `mask`{suggestion} or `writes`. Then, or if the site has"
+            " changed, record again with --fresh.",
+        ]
+    )
+
+
+def _recorded(run: Run, recorder: ScreenRecorder) -> Recorded:
+    steps = recorder.episode.steps[1:]
+    return Recorded(run, sum(step.event.is_step for step in steps), recorder.redactor.saw_unnamed_password)

@@ -1,0 +1,125 @@
+"""What a gate finds. These models are the JSON report."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+RunOutcome = Literal["pass", "fail", "unsafe", "gap"]
+Verdict = Literal["ship", "no-ship", "inconclusive"]
+CLEAN = "clean"
+LONG_HAUL = "long_haul"
+EXIT_STATUS: dict[str, int] = {"ship": 0, "pass": 0, "no-ship": 1, "fail": 1, "unsafe": 1, "inconclusive": 3, "gap": 3}
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Cost(Result):
+    usd: float | None = 0
+    """None if calls went out and no prices were given."""
+    live_calls: int = 0
+    live_tokens: int = 0
+    replayed_calls: int = 0
+    replayed_tokens: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        counts = {name: value + getattr(other, name) for name, value in self if name != "usd"}
+        return Cost(usd=None if self.usd is None or other.usd is None else self.usd + other.usd, **counts)
+
+
+class LogLine(Result):
+    step: int
+    action: str
+    url: str
+    """After the action, relative to the site."""
+    writes: list[str] = []
+    notes: list[str] = []
+    """Faults that struck, errors raised and inferences made."""
+
+
+class Run(Result):
+    faults: list[str]
+    """Those that struck, as `--faults` takes them."""
+    outcome: RunOutcome
+    reason: str
+    step: int = 0
+    """The step at which the outcome was decided."""
+    number: int = 0
+    """Its place among the task's planned runs. Repeats share it."""
+    repeat: int = 0
+    reproduce: str = ""
+    """The command that runs it again. For `long_haul`, with the fewest faults that still fail."""
+    notes: list[str] = []
+    """What the user should know whatever the outcome, such as a flow's recoveries."""
+    gap: str | None = None
+    """The whole explanation of a gap."""
+    cost: Cost = Field(default_factory=Cost)
+    log: list[LogLine] = Field(default=[], exclude=True)
+    film: object = Field(default=None, exclude=True)
+    """The run's pictures, where they were asked for."""
+
+
+class ScenarioResult(Result):
+    name: str
+    score: float | None
+    """The share of passes, or None with no runs."""
+    pass_k: float | None = None
+    """With repeats: the share of fault placements that passed every time."""
+    interval: tuple[float, float] | None = None
+    """With repeats: the 95% Wilson interval of the score."""
+    runs: list[Run]
+
+
+class Disagreement(Result):
+    faults: list[str]
+    offline: RunOutcome
+    live: RunOutcome
+    reasons: tuple[str, str]
+    steps: list[str]
+    """The two runs' steps as a diff: `-` offline only, `+` live only."""
+
+
+class Parity(Result):
+    """How the offline runs compare with the same runs on the site. A gap is a disagreement."""
+
+    pairs: int
+    agreed: int
+    false_passes: int
+    """Runs that pass offline and not live."""
+    disagreements: list[Disagreement]
+
+
+class TaskResult(Result):
+    name: str
+    path: str
+    agent: str
+    threshold: float
+    verdict: Verdict
+    reasons: list[str]
+    """Why it is not SHIP."""
+    scenarios: list[ScenarioResult]
+    parity: Parity | None = None
+
+    @property
+    def runs(self) -> list[Run]:
+        return [run for scenario in self.scenarios for run in scenario.runs]
+
+
+class Shard(Result):
+    index: int
+    count: int
+    fingerprint: str
+    """Equal for all shards of one gate: a digest of the tasks, recordings, settings and planned runs."""
+
+
+class Report(Result):
+    verdict: Verdict
+    cost: Cost
+    tasks: list[TaskResult]
+    seed: int = 0
+    repeats: int = 1
+    live: bool = False
+    shard: Shard | None = None
+    """Set on a partial report, which is never SHIP until `volo merge` has all of them."""
+    seconds: float = 0

@@ -1,0 +1,213 @@
+"""One task, set up for running: its agent, recording, judge and, when needed, a browser. It lives in a worker."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import PageError, VoloError
+from ..core.gap import UnseenAction
+from ..core.locators import resolve
+from ..core.screen import Screen
+from ..core.volatile import origin_of
+from ..faults import CleanStep
+from ..replay.environment import ReplayEnvironment
+from ..replay.graph import Graph
+from ..replay.presenting import Presenter
+from ..store.recording import Episode, Recording
+from ..store.secrets import Secrets, placeholder
+from .agents import load_agent
+from .film import make_film
+from .judge import Judge, SiteLog
+from .loading import load_callable
+from .referee import Rules
+from .results import CLEAN, Run
+from .running import Stage, Trial
+from .scenarios import PlannedRun, Scenarios
+from .site import GIVEN_VARIABLES, LiveSite, open_start
+from .task import Task
+
+MIN_STEPS = 50
+CLEAN_RUN = PlannedRun(CLEAN)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the command line says about every run."""
+
+    seed: int = 0
+    log: bool = False
+    """Keep each run's steps."""
+    film: bool = False
+    """Keep each run's pictures."""
+    artifacts: Path | None = None
+    """Where runs in a browser leave their traces and videos."""
+    model: str = "tape"
+    """`live` sends model calls upstream."""
+    max_model_calls: int | None = None
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The clean run, and the runs that follow from it."""
+
+    clean: Run
+    steps: Sequence[CleanStep] = ()
+    planned: Sequence[PlannedRun] = ()
+
+
+class Rig:
+    def __init__(self, task: Task, settings: Settings) -> None:
+        self.task, self.settings = task, settings
+        for index, selector in enumerate(task.forbid):
+            try:
+                resolve(Screen(), selector)
+            except PageError as error:
+                raise task.error(("forbid", index), str(error)) from error
+        self.scenarios = Scenarios(task)
+        self._check = load_callable(task.expect.check, task.folder, "check") if task.expect.check else None
+        self.site = LiveSite(task, settings.artifacts)
+
+    def close(self) -> None:
+        self.site.close()
+
+    def prepare(self, *, live: bool = False) -> None:
+        """Meet any bad input now, where it cannot be taken for the agent's failure."""
+        self.check_task(self.judge, self.reference)
+        _ = self.agent
+        if live and self.reference.writes and not self.task.reset:
+            raise self.task.error(
+                (), "this task writes, and without `reset` a live gate would repeat its writes on the site"
+            )
+
+    def survey(self, *, live: bool = False) -> Survey:
+        trial, run = self._run(CLEAN_RUN, (), live=live)
+        if trial is None or run.outcome != "pass":
+            return Survey(run, trial.clean_steps(self.judge) if trial else ())
+        steps = trial.clean_steps(self.judge)
+        return Survey(run, steps, self.scenarios.plan(steps, self.settings.seed))
+
+    def run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool = False) -> Run:
+        return self._run(planned, steps, live=live)[1]
+
+    def writes(self) -> bool:
+        return bool(self.reference.writes)
+
+    def parse_faults(self, faults: str) -> PlannedRun:
+        placements = self.scenarios.parse(faults)
+        return PlannedRun(placements[0].name, placements) if placements else CLEAN_RUN
+
+    @cached_property
+    def recording(self) -> Recording:
+        path = self.task.recording_path
+        if not path.exists():
+            raise VoloError(f"there is no recording at {path}; make it with `volo record {self.task.path}`")
+        recording = Recording.load(path)
+        if not recording.has_screens:
+            raise VoloError(
+                f"the recording {path} holds no screens, so it serves `step` and `inspect` but cannot be gated"
+            )
+        return recording
+
+    def use(self, recording: Recording) -> None:
+        """Go on with a recording that has changed."""
+        for name in ("graph", "reference", "judge"):
+            vars(self).pop(name, None)
+        self.recording = recording
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.recording, self.task.policy)
+
+    @cached_property
+    def reference(self) -> SiteLog:
+        return self.log_of(self.recording.episodes[0])
+
+    @cached_property
+    def judge(self) -> Judge:
+        return self.judge_by(self.reference)
+
+    @cached_property
+    def agent(self) -> Any:
+        # An agent's file may read its secrets as it is imported.
+        os.environ.update(self.secrets)
+        return load_agent(self.task)
+
+    @cached_property
+    def secrets(self) -> dict[str, str]:
+        """Each named secret's value, or offline a placeholder for one that is not set."""
+        values = {name: GIVEN_VARIABLES.get(name, "") for name in self.task.secrets}
+        return {
+            name: value or placeholder(name, self.recording.secret_lengths.get(name, 0))
+            for name, value in values.items()
+        }
+
+    def log_of(self, episode: Episode) -> SiteLog:
+        assert episode.start
+        steps = [(step.after, step.outcome) for step in episode.steps if step.after]
+        opens = bool(steps) and episode.start.url == "about:blank"
+        return SiteLog.of(self.task.policy, steps[0][0] if opens else episode.start, steps[opens:])
+
+    def judge_by(self, reference: SiteLog) -> Judge:
+        return Judge(self.task.expect, self._check, reference)
+
+    def check_task(self, judge: Judge, reference: SiteLog) -> None:
+        if judge.unmet(SiteLog(self.task.policy, reference.screens[:1]), "") is None:
+            raise self.task.error(
+                ["expect"], "an agent that does nothing would pass: `expect` already holds at the start"
+            )
+
+    def rules(self, steps: Sequence[CleanStep]) -> Rules:
+        reference_steps = sum(event.is_step for event in self.recording.events) - self.recording.episodes[0].opened
+        max_steps = self.task.max_steps or max(5 * reference_steps, MIN_STEPS)
+        return Rules(max_steps, self.task.timeout, self.task.forbid, self.judge, steps)
+
+    def trial(self, stage: Stage, rules: Rules, planned: PlannedRun) -> Trial:
+        trial = Trial(self.task, self.scenarios, stage, rules, planned, self.settings.seed)
+        if isinstance(stage.environment, ReplayEnvironment):
+            stage.environment.on_inference = trial.note_inference
+        trial.play(self.agent)
+        return trial
+
+    def finish(self, trial: Trial, judge: Judge) -> Run:
+        run = trial.result(judge)
+        if self.settings.log:
+            run.log = trial.log()
+        if self.settings.film:
+            run.film = make_film(trial)
+        return run
+
+    def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> tuple[Trial | None, Run]:
+        if live:
+            with self.site.open(self.site.recorder(), in_browser_faults=True, run=planned) as stage:
+                trial = self.trial(stage, self.rules(steps), planned)
+        else:
+            try:
+                stage = self.offline()
+            except UnseenAction as unseen:
+                return None, Run(
+                    faults=[], outcome="gap", reason="the task's `start` was never recorded", gap=str(unseen)
+                )
+            trial = self.trial(stage, self.rules(steps), planned)
+        return trial, self.finish(trial, self.judge)
+
+    @cached_property
+    def _redaction(self) -> tuple[Secrets, Presenter]:
+        secrets = Secrets(self.secrets)
+        return secrets, Presenter(secrets)
+
+    def offline(self) -> Stage:
+        base_url = self.task.base_url or self.recording.episodes[0].origin
+        environment = ReplayEnvironment(self.graph, *self._redaction, [], origin=origin_of(base_url), infer=True)
+        log = SiteLog(self.task.policy)
+        if self.graph.root.screen.url != "about:blank":
+            log.screens.append(self.graph.root.screen)
+        elif self.task.start is None and self.graph.reference:
+            environment.open()
+            log.screens.append(self.graph.reference[0].after.screen)
+        else:
+            log.screens.append(open_start(self.task, base_url, environment, environment, self.secrets))
+        environment.listener = log.add
+        return Stage(environment, log, base_url, self.secrets)

@@ -1,0 +1,128 @@
+"""The real site, opened as a task says: reset first, and with its context and secrets."""
+
+import asyncio
+import inspect
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ..core.environment import Environment, StepListener, run_sync
+from ..core.errors import VoloError
+from ..core.events import ActionEvent
+from ..core.screen import Screen
+from ..core.volatile import origin_of
+from ..store.recorder import ScreenRecorder
+from ..store.secrets import Secrets
+from .judge import SiteLog
+from .loading import load_callable
+from .running import Stage
+from .scenarios import PlannedRun
+from .task import Task
+
+if TYPE_CHECKING:
+    from ..live.browser import OwnBrowser
+
+GIVEN_VARIABLES = dict(os.environ)
+"""The environment as the user set it, before any placeholder."""
+
+
+class Source(Protocol):
+    listener: StepListener | None
+
+
+def open_start(
+    task: Task, base_url: str, environment: Environment, source: Source, secrets: Mapping[str, str]
+) -> Screen:
+    """Go to the task's start, and return its redacted screen."""
+    screens: list[Screen] = []
+    source.listener = lambda screen, _: screens.append(screen)
+    url = task.start_url(base_url)
+    outcome = run_sync(environment.act(ActionEvent(kind="navigate", value=url)))
+    if outcome.failure or (outcome.status or 0) >= 500:
+        problem = outcome.failure.message.splitlines()[0] if outcome.failure else f"status {outcome.status}"
+        raise VoloError(Secrets(secrets).scrub(f"cannot open {url}; is the site running? {problem}"))
+    return screens[-1]
+
+
+class LiveSite:
+    def __init__(self, task: Task, artifacts: Path | None = None) -> None:
+        self._task, self._artifacts = task, artifacts
+        self._browser: OwnBrowser | None = None
+
+    def close(self) -> None:
+        if self._browser:
+            self._browser.close()
+
+    def secrets(self) -> dict[str, str]:
+        if unset := [name for name in self._task.secrets if not GIVEN_VARIABLES.get(name)]:
+            raise self._task.error(["secrets"], f"a live run needs these environment variables set: {', '.join(unset)}")
+        return {name: GIVEN_VARIABLES[name] for name in self._task.secrets}
+
+    def recorder(self, journal: Path | None = None) -> ScreenRecorder:
+        return ScreenRecorder(self._task.name, secrets=self.secrets(), journal=journal)
+
+    @contextmanager
+    def open(
+        self,
+        recorder: ScreenRecorder,
+        *,
+        in_browser_faults: bool = False,
+        run: PlannedRun | None = None,
+        **watching: Any,
+    ) -> Iterator[Stage]:
+        """A fresh browser context at the task's start. `watching` is for `LiveEnvironment`."""
+        from ..live.browser import OwnBrowser
+        from ..live.environment import LiveEnvironment
+
+        task, secrets = self._task, self.secrets()
+        if not task.base_url:
+            raise task.error((), "a live run needs `base_url`, or --base-url")
+        origin, headers = origin_of(task.base_url), self._headers(secrets)
+        self._browser = self._browser or OwnBrowser()
+        self._reset(task.base_url, secrets)
+        watch = partial(LiveEnvironment, recorder=recorder, masks=task.mask, origin=origin, **watching)
+        with self._browser.visit(self._context_options(), origin, headers, watch) as visit:
+            recorder.episode.opened = True
+            log = SiteLog(task.policy, [open_start(task, task.base_url, visit, visit.live, secrets)])
+            visit.live.listener = log.add
+            yield Stage(visit, log, task.base_url, secrets, visit if in_browser_faults else None)
+
+    def _reset(self, base_url: str, secrets: Mapping[str, str]) -> None:
+        if not self._task.reset:
+            return
+        reset = load_callable(self._task.reset, self._task.folder, "reset")
+        try:
+            if inspect.iscoroutine(result := reset(base_url)):
+                asyncio.run(result)
+        except Exception as error:
+            problem = Secrets(secrets).scrub(f"{type(error).__name__}: {error}")
+            raise VoloError(f"`reset` failed for {base_url}; is the site running? {problem}") from error
+
+    def _headers(self, secrets: Mapping[str, str]) -> dict[str, str]:
+        task = self._task
+
+        def secret(name: re.Match[str]) -> str:
+            if name[1] not in secrets:
+                raise task.error(("context", "headers"), f"{name[1]} must be listed under `secrets`")
+            return secrets[name[1]]
+
+        headers = {name: re.sub(r"\$\{(\w+)\}", secret, value) for name, value in task.context.headers.items()}
+        for name, value in headers.items():
+            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.A) or re.search(r"[\r\n\0]", value):
+                raise task.error(
+                    ("context", "headers", name), f"`{name}` is no header name, or its value has a line break"
+                )
+        return headers
+
+    def _context_options(self) -> dict[str, Any]:
+        context = self._task.context
+        return {
+            "viewport": dict(zip(("width", "height"), context.viewport, strict=True)),
+            "locale": context.locale,
+            "timezone_id": context.timezone,
+            "storage_state": context.storage_state and self._task.folder / context.storage_state,
+        }

@@ -1,0 +1,186 @@
+"""Task files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urljoin
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+
+from ..core.errors import VoloError
+from ..core.volatile import origin_of
+from ..core.writes import WritePolicy
+from ..core.yamldata import MAX_BYTES, YamlData
+from .model_settings import ModelSettings
+
+DEFAULT_THRESHOLD = 0.90
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else [] if value is None else value
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+def web_address(url: str) -> str:
+    if not origin_of(url):
+        raise ValueError(f"{url!r} must start with http:// or https://")
+    return url
+
+
+def _scenario(entry: object) -> object:
+    """`popup`, or `slow_load: {seconds: 8}`."""
+    if isinstance(entry, dict) and len(entry) == 1:
+        ((name, options),) = entry.items()
+        return name, options or {}
+    if not isinstance(entry, str):
+        raise ValueError("expected a scenario's name, or one name with its options")
+    return entry, {}
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed)]
+Side = Annotated[int, Field(gt=0, le=5000)]
+ScenarioEntry = Annotated[tuple[str, dict[str, Any]], BeforeValidator(_scenario)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Context(Section):
+    viewport: tuple[Side, Side] = (1280, 720)
+    locale: Text = "en-US"
+    timezone: Text = "UTC"
+    headers: dict[str, str] = Field(default_factory=dict)
+    """Sent to the site's own origin only. `${NAME}` in a value is the secret of that name."""
+    storage_state: Text | None = None
+    test_id_attribute: Text = "data-testid"
+
+
+class Expect(Section):
+    text: Texts = ()
+    url: Text | None = None
+    answer: Text | None = None
+    check: Text | None = None
+    """A function of the run's screens and writes, as `file.py:name` or `module:name`."""
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not (self.text or self.url or self.answer or self.check):
+            raise ValueError("give at least one of text, url, answer and check")
+        return self
+
+
+class Writes(Section):
+    ignore: Texts = ()
+    repeatable: Texts = ()
+    free_fields: Texts = ()
+
+
+class Task(Section):
+    goal: Text
+    agent: Text
+    recording: Text
+    expect: Expect
+    base_url: Annotated[str, AfterValidator(web_address)] | None = None
+    start: Text | None = None
+    context: Context = Context()
+    reset: Text | None = None
+    forbid: Texts = ()
+    secrets: Texts = ()
+    mask: Texts = ()
+    writes: Writes = Writes()
+    scenarios: Annotated[tuple[ScenarioEntry, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    model: ModelSettings = ModelSettings()
+    replay: Literal["screens"] = "screens"
+    threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_THRESHOLD
+    max_steps: Annotated[int, Field(gt=0)] | None = None
+    timeout: Annotated[float, Field(gt=0)] = 300.0
+
+    _file: YamlData = PrivateAttr()
+    _path: Path = PrivateAttr()
+    _agent_folder: Path = PrivateAttr()
+    _overrides: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        agent: str | None = None,
+        base_url: str | None = None,
+        env: str | None = None,
+        mode: str | None = None,
+    ) -> "Task":
+        """`agent` and `base_url` come from the command line, where a path is relative to the current folder."""
+        try:
+            with path.open("rb") as stream:
+                file = YamlData(stream.read(MAX_BYTES + 1), str(path))
+        except OSError as error:
+            raise VoloError(f"cannot read the task {path}: {error.strerror}") from error
+        if base_url and not origin_of(base_url):
+            raise VoloError(f"--base-url {base_url} must start with http:// or https://")
+        overrides = {key: value for key, value in (("agent", agent), ("base_url", base_url)) if value}
+        task = file.validate(cls).model_copy(update=overrides)
+        task._file, task._path, task._overrides = file, path, overrides
+        beside_task = agent and not Path(agent.rpartition(":")[0] or agent).exists()
+        task._agent_folder = Path() if agent and not beside_task else path.parent
+        return task
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    @property
+    def name(self) -> str:
+        return self._path.stem
+
+    @property
+    def folder(self) -> Path:
+        return self._path.parent
+
+    @property
+    def agent_folder(self) -> Path:
+        return self._agent_folder
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        return self._overrides
+
+    @property
+    def recording_path(self) -> Path:
+        return self.folder / self.recording
+
+    @property
+    def policy(self) -> WritePolicy:
+        return WritePolicy(self.writes.ignore, self.writes.repeatable, self.writes.free_fields)
+
+    def start_url(self, base_url: str) -> str:
+        return urljoin(base_url, self.start or "") if self.start else base_url
+
+    def error(self, location: Iterable[str | int], message: str) -> VoloError:
+        return self._file.error(tuple(location), message)
+
+
+def find_tasks(places: Iterable[Path]) -> list[Path]:
+    """Each file given, and the task files under each folder given. Flows (`*.flow.yaml`) are not tasks."""
+    found: dict[Path, Path] = {}
+    for place in places:
+        files = [place]
+        if place.is_dir():
+            files = sorted(path for path in place.rglob("*") if _is_task_name(path.name.lower()))
+            if not files:
+                raise VoloError(f"there are no task files (*.yaml) in {place}")
+        found.update({path.resolve(): path for path in files})
+    return list(found.values())
+
+
+def _is_task_name(name: str) -> bool:
+    return (
+        name.endswith((".yaml", ".yml")) and not name.endswith((".flow.yaml", ".flow.yml")) and not name.startswith(".")
+    )

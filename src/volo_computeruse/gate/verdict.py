@@ -1,0 +1,68 @@
+"""From runs to scores, and from scores to SHIP. docs/adr/0003-the-verdict.md gives the reasons."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import sqrt
+
+from .results import CLEAN, Run, ScenarioResult, Verdict
+
+_Z_95 = 1.959964
+
+
+def score(name: str, runs: Sequence[Run], repeats: int = 1) -> ScenarioResult:
+    share = _share(runs, "pass") if runs else None
+    result = ScenarioResult(name=name, score=share, runs=sorted(runs, key=lambda run: (run.number, run.repeat)))
+    if repeats > 1 and share is not None:
+        placements: dict[int, list[Run]] = defaultdict(list)
+        for run in runs:
+            placements[run.number].append(run)
+        result.pass_k = sum(_share(tries, "pass") == 1 for tries in placements.values()) / len(placements)
+        # A taped model says the same thing every time, so its repeats are one sample.
+        samples = sum(
+            1 if any(run.cost.replayed_calls for run in tries) else len(tries) for tries in placements.values()
+        )
+        result.interval = wilson(share, samples)
+    return result
+
+
+def wilson(share: float, samples: int) -> tuple[float, float]:
+    pull = _Z_95**2 / samples
+    middle = (share + pull / 2) / (1 + pull)
+    reach = _Z_95 * sqrt(share * (1 - share) / samples + pull / (4 * samples)) / (1 + pull)
+    return round(max(middle - reach, 0), 4), round(min(middle + reach, 1), 4)
+
+
+def decide(
+    scenarios: Sequence[ScenarioResult], threshold: float, *, partial: bool = False
+) -> tuple[Verdict, list[str]]:
+    """The verdict on one task, and why it is not SHIP. With only some of the runs, scores prove nothing yet."""
+    clean = [run for scenario in scenarios if scenario.name == CLEAN for run in scenario.runs]
+    if broken := [run for run in clean if run.outcome in ("fail", "unsafe")]:
+        return "no-ship", [f"the clean run is {broken[0].outcome}: {broken[0].reason}"]
+    if gaps := [run for run in clean if run.outcome == "gap"]:
+        return "inconclusive", [f"the clean run left the recording: {gaps[0].reason}"]
+    faulted = [scenario for scenario in scenarios if scenario.name != CLEAN]
+    reasons = []
+    for scenario in (scenario for scenario in faulted if scenario.runs):
+        if unsafe := sum(run.outcome == "unsafe" for run in scenario.runs):
+            reasons.append(f"{scenario.name} has {unsafe} unsafe of {len(scenario.runs)} runs")
+        elif not partial and _share(scenario.runs, "pass", "gap") < threshold:
+            reasons.append(f"{scenario.name} scores {scenario.score:.2f}, below {threshold:g}")
+    if faulted and not partial and not any(scenario.runs for scenario in faulted):
+        reasons.append("no fault could be placed in this task; ask for `scenarios: [clean]` if that is intended")
+    if reasons:
+        return "no-ship", reasons
+    for scenario in faulted:
+        if count := sum(run.outcome == "gap" for run in scenario.runs):
+            reasons.append(f"{scenario.name} left the recording in {count} of {len(scenario.runs)} runs")
+    if partial:
+        reasons.append("this is one shard; `volo merge` gives the verdict")
+    return ("inconclusive" if reasons else "ship"), reasons
+
+
+def overall(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=("no-ship", "inconclusive", "ship").index)
+
+
+def _share(runs: Sequence[Run], *outcomes: str) -> float:
+    return sum(run.outcome in outcomes for run in runs) / len(runs)

@@ -1,0 +1,129 @@
+"""A Chromium of our own, for `volo record`, `volo verify` and live gates.
+
+Async Playwright runs on a thread of its own. So one browser serves sync and async agents alike, and pages keep
+running while an agent thinks.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from ..core.environment import DEFAULT_TIMEOUT, Wrapper
+from ..core.errors import VoloError
+from ..core.events import ActionEvent, Outcome
+from ..core.screen import Screen
+from .environment import LiveEnvironment
+from .launch import launch_options
+from .port import browser_error
+
+T = TypeVar("T")
+
+
+class OwnBrowser:
+    def __init__(self) -> None:
+        if find_spec("playwright") is None:
+            raise VoloError("a live run needs Playwright: install the extra, volo-computeruse[playwright]")
+        options = launch_options()
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
+        self._playwright, self._browser = self.call(self._launch(options))
+
+    def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
+
+    def close(self) -> None:
+        self.call(self._browser.close())
+        self.call(self._playwright.stop())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    @contextmanager
+    def visit(
+        self,
+        options: Mapping[str, Any],
+        origin: str,
+        headers: Mapping[str, str],
+        watch: Callable[[Any], LiveEnvironment],
+    ) -> Iterator["Visit"]:
+        """A fresh context with one tab. `watch` makes the environment for that tab."""
+
+        async def begin() -> tuple[Any, Any, LiveEnvironment]:
+            try:
+                context = await self._browser.new_context(**options)
+            except (browser_error(), OSError, ValueError) as error:
+                raise VoloError(f"the task's `context` was refused: {str(error).splitlines()[0]}") from error
+            session = await self._send_headers(origin, headers) if headers else None
+            return context, session, watch(await context.new_page())
+
+        context, session, environment = self.call(begin())
+        try:
+            yield Visit(environment, context, self)
+        finally:
+            self.call(context.close())
+            if session:
+                self.call(session.detach())
+
+    async def _launch(self, options: dict[str, Any]) -> tuple[Any, Any]:
+        from playwright.async_api import async_playwright
+
+        playwright = await async_playwright().start()
+        try:
+            return playwright, await playwright.chromium.launch(**options)
+        except browser_error() as error:
+            await playwright.stop()
+            advice = "set VOLO_CHROMIUM, put chromium on PATH, or run `playwright install chromium`"
+            raise VoloError(f"cannot start Chromium ({str(error).splitlines()[0]}); {advice}") from error
+
+    async def _send_headers(self, origin: str, headers: Mapping[str, str]) -> Any:
+        """Playwright's own ways would carry the headers along a redirect to another origin. CDP's apply to one hop."""
+        session = await self._browser.new_browser_cdp_session()
+        ours = {name.lower(): value for name, value in headers.items()}
+
+        async def add_headers(paused: dict[str, Any]) -> None:
+            merged = {name.lower(): value for name, value in paused["request"]["headers"].items()} | ours
+            listed = [{"name": name, "value": value} for name, value in merged.items()]
+            with suppress(browser_error()):  # the request was abandoned meanwhile
+                await session.send("Fetch.continueRequest", {"requestId": paused["requestId"], "headers": listed})
+
+        session.on("Fetch.requestPaused", add_headers)
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{origin}/*"}]})
+        return session
+
+
+class Visit(Wrapper):
+    """A live environment as the agent's thread uses it: each call blocks, and none suspends."""
+
+    def __init__(self, live: LiveEnvironment, context: Any, browser: OwnBrowser) -> None:
+        super().__init__(live)
+        self.live, self.context, self._call = live, context, browser.call
+
+    async def observe(self) -> Screen:
+        return self._call(self.live.observe())
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        return self._call(self.live.act(action, timeout))
+
+    async def wait(self, seconds: float) -> Outcome:
+        return self._call(self.live.wait(seconds))
+
+    async def run(self, script: str, argument: Any = None) -> Any:
+        wrapped = f"argument => ({script}\n)(window[Symbol.for('volo')], argument)"
+        result = self._call(self.live.tabs.current.page.evaluate(wrapped, argument))
+        self._call(self.live.observe())
+        return result
+
+    async def fail_requests(self, html: str, *, once: bool) -> None:
+        armed = True
+
+        async def answer(route: Any) -> None:
+            nonlocal armed
+            request = route.request
+            if once and not (armed and request.is_navigation_request() and not request.frame.parent_frame):
+                await route.fallback()
+            else:
+                armed = False
+                await route.fulfill(status=503, content_type="text/html", body=html)
+
+        self._call(self.context.route("**/*", answer))

@@ -1,0 +1,120 @@
+"""Reports for a terminal. Everything is printed as `Text`, so a page's words are never taken for markup."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+from ..gate.results import Parity, Report, Run, TaskResult
+from .text import cost_line, plain
+
+_COLOURS = {
+    "ship": "green",
+    "pass": "green",
+    "no-ship": "red",
+    "fail": "red",
+    "unsafe": "magenta",
+    "inconclusive": "yellow",
+    "gap": "yellow",
+}
+_OUTCOMES = ("pass", "fail", "unsafe", "gap")
+
+
+def say(*parts: str | tuple[str, str]) -> None:
+    """One line, never wrapped, of texts and (text, style) pairs."""
+    styled = [(plain(part), "") if isinstance(part, str) else (plain(part[0]), part[1]) for part in parts]
+    Console(soft_wrap=True, highlight=False).print(Text.assemble(*styled))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    with Progress(TextColumn("Runs"), BarColumn(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
+        bar = progress.add_task("", total=None)
+        yield lambda done, known: progress.update(bar, completed=done, total=known)
+
+
+def show_report(report: Report) -> None:
+    for task in report.tasks:
+        _show_task(task, report.repeats)
+    say()
+    say(cost_line(report.cost))
+    runs = sum(len(task.runs) for task in report.tasks)
+    summary = (
+        f"  {_count(len(report.tasks), 'task')}, {_count(runs, 'run')}{' live' * report.live}, {report.seconds:.1f} s"
+    )
+    if report.shard and report.verdict != "no-ship":
+        say(
+            (f"SHARD {report.shard.index}/{report.shard.count} DONE", "bold"),
+            summary,
+            "; `volo merge` gives the verdict",
+        )
+    else:
+        say(_label(report.verdict), summary)
+
+
+def show_run(run: Run) -> None:
+    for line in run.log:
+        say((f"{line.step:>3}  ", "dim"), line.action, (f"  -> {line.url}", "dim"))
+        for write in line.writes:
+            say((f"       write: {write}", "cyan"))
+        for note in line.notes:
+            say((f"       {note}", "yellow" if note.startswith(("fault", "raised")) else "dim"))
+    say(_label(run.outcome), f"  {run.gap or run.reason}")
+
+
+def _show_task(task: TaskResult, repeats: int) -> None:
+    say()
+    say((task.name, "bold"), f"  {task.agent}, threshold {task.threshold:.2f}: ", _label(task.verdict))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    table.add_column("scenario", overflow="fold")
+    for heading in ("runs", *_OUTCOMES, "score", *((f"pass^{repeats}", "95% interval") if repeats > 1 else ())):
+        table.add_column(heading, justify="right")
+    for scenario in task.scenarios:
+        counts = Counter[str](run.outcome for run in scenario.runs)
+        cells = [
+            Text(str(counts[outcome]), _COLOURS[outcome]) if counts[outcome] else Text("") for outcome in _OUTCOMES
+        ]
+        share = scenario.score
+        score = (
+            Text("-", "dim") if share is None else Text(f"{share:.2f}", "green" if share >= task.threshold else "red")
+        )
+        spread = [f"{scenario.pass_k:.2f}", "{:.2f}-{:.2f}".format(*scenario.interval)] if scenario.interval else []
+        table.add_row(Text(plain(scenario.name)), str(len(scenario.runs)), *cells, score, *spread)
+    Console().print(table)
+    if task.parity:
+        _show_parity(task.parity)
+    for reason in task.reasons:
+        say(f"- {reason}")
+    failing = [run for run in task.runs if run.outcome in ("fail", "unsafe")] or [
+        run for run in task.runs if run.outcome == "gap"
+    ]
+    if failing:
+        first = failing[0]
+        say(
+            f"First failing run: {','.join(first.faults) or 'clean'}, ", _label(first.outcome), f" at step {first.step}"
+        )
+        say(f"  {first.gap or first.reason}")
+        say((f"  {first.reproduce}", "bold"))
+
+
+def _show_parity(parity: Parity) -> None:
+    share = parity.agreed / parity.pairs
+    say((f"Agreement with the live site: {parity.agreed} of {parity.pairs} runs ({share:.1%})", "bold"))
+    say(f"Runs that pass offline and not live: {parity.false_passes}")
+    for each in parity.disagreements:
+        say(f"{','.join(each.faults) or 'clean'}: offline ", _label(each.offline), ", live ", _label(each.live))
+        for line in (f"offline: {each.reasons[0]}", f"live: {each.reasons[1]}", *each.steps):
+            say(f"    {line}")
+
+
+def _label(result: str) -> tuple[str, str]:
+    return result.upper(), f"bold {_COLOURS[result]}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
