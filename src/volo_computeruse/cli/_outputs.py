@@ -1,19 +1,70 @@
 """Report files."""
 
 import os
+from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from ..core.errors import VoloError
 
+if TYPE_CHECKING:
+    from ..gate.results import Report
 
-def check_writable(*paths: Path | None) -> None:
+MarkdownPath = Annotated[Path | None, Option("--markdown", help="Write a pull request's comment here.")]
+HtmlPath = Annotated[Path | None, Option("--html", help="Write the viewer here, as one self-contained file.")]
+JunitPath = Annotated[Path | None, Option("--junit", help="Write JUnit XML here.")]
+BaselinePath = Annotated[Path | None, Option("--baseline", help="Compare with this earlier JSON report.")]
+
+
+class Outputs:
+    """The reports that a command was asked for. Made before the runs, so that bad input costs none."""
+
+    def __init__(
+        self, *, json: Path | None, markdown: Path | None, html: Path | None, junit: Path | None, baseline: Path | None
+    ) -> None:
+        from ..gate.merging import read_report
+
+        check_writable(json, markdown, html, junit)
+        self._json, self._markdown, self._html, self._junit = json, markdown, html, junit
+        self._baseline = read_report(baseline) if baseline else None
+        if self._baseline and self._baseline.shard:
+            raise VoloError(f"the baseline {baseline} is one shard; give the report that `volo merge` writes")
+
+    def deliver(self, report: "Report") -> None:
+        from ..report import baseline, junit, markdown, terminal, viewer
+
+        changes = baseline.compare(self._baseline, report) if self._baseline else None
+        try:
+            if self._json:
+                write(self._json, report.model_dump_json(indent=2) + "\n")
+            if self._markdown:
+                write(self._markdown, markdown.render(report, changes))
+            if self._junit:
+                write(self._junit, junit.render(report))
+            if self._html:
+                write(self._html, viewer.of_report(report, changes))
+        finally:  # a full disk must not cost the verdict too
+            terminal.show_report(report, changes)
+
+
+def check_writable(*paths: Path | None, folders: bool = False) -> None:
     """Refuse a bad path before the runs, not after them."""
     for path in filter(None, paths):
-        existing = next(place for place in (path, *path.absolute().parents) if place.exists())
-        if path.is_dir() or (existing != path and not existing.is_dir()) or not os.access(existing, os.W_OK):
-            raise VoloError(
-                f"cannot write {path}: {'it is a folder' if path.is_dir() else f'{existing} is not writable'}"
-            )
+        try:
+            real = Path(os.path.realpath(path))
+            existing = path if path.exists() else next(place for place in real.parents if place.exists())
+        except OSError as error:
+            raise VoloError(f"cannot write {path}: {error.strerror}") from error
+        if existing.is_dir() != (folders or existing != path):
+            raise VoloError(f"cannot write {path}: {existing} is {'' if existing.is_dir() else 'not '}a folder")
+        if not os.access(existing, os.W_OK):
+            raise VoloError(f"cannot write {path}: {existing} is not writable")
+    files = Counter(Path(os.path.realpath(path)) for path in filter(None, paths) if not path.is_char_device())
+    for file, uses in files.items():
+        if uses > 1 or any(parent in files for parent in file.parents):
+            raise VoloError(f"cannot write {file}: another output has the same path, or that of its folder")
 
 
 def write(path: Path, text: str) -> None:

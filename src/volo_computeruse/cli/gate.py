@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..core.errors import VoloError
-from ._options import AgentName, BaseUrl, EnvName, FlowMode, JsonPath, MaxModelCalls, ModelSource, Seed
-from ._outputs import check_writable, write
+from ._options import AgentName, BaseUrl, JsonPath, MaxModelCalls, ModelSource, Seed
+from ._outputs import BaselinePath, HtmlPath, JunitPath, MarkdownPath, Outputs, check_writable
 
 
 def command(
@@ -14,12 +14,21 @@ def command(
     agent: AgentName = None,
     base_url: BaseUrl = None,
     seed: Seed = 0,
-    env: EnvName = None,
-    mode: FlowMode = None,
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
     threshold: Annotated[float | None, Option(min=0, max=1, help="The score that every scenario needs.")] = None,
     json: JsonPath = None,
+    markdown: MarkdownPath = None,
+    html: HtmlPath = None,
+    junit: JunitPath = None,
+    baseline: BaselinePath = None,
+    artifacts: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Save screenshots of failing runs and, live, traces and videos of raw page data."),
+    ] = None,
+    artifacts_with_secrets: Annotated[
+        bool, Option("--artifacts-with-secrets", help="Save traces and videos even if they hold secrets.")
+    ] = False,
     repeats: Annotated[int, Option(min=1, max=1000, help="Make every run this often, for agents that vary.")] = 1,
     live: Annotated[bool, Option("--live", help="Run on the real site, with the faults in the browser.")] = False,
     parity: Annotated[bool, Option("--parity", help="Run offline and live, and print how far they agree.")] = False,
@@ -28,24 +37,32 @@ def command(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Run every fault at every step, and say SHIP (0), NO-SHIP (1) or INCONCLUSIVE (3)."""
+    from ..gate.artifacts import Artifacts
     from ..gate.gating import GateOptions, run_gate
     from ..gate.pool import open_pool
     from ..gate.results import EXIT_STATUS
     from ..gate.rig import Settings
     from ..gate.task import Task, find_tasks
-    from ..report.terminal import progress_bar, show_report
+    from ..report.terminal import progress_bar, show_artifacts
 
     if threshold is not None and not 0 <= threshold <= 1:  # nan
         raise VoloError("--threshold must be between 0 and 1")
     if (live or parity) and (jobs > 1 or scheduler):
         raise VoloError("live runs share one site and reset it, so they cannot use --jobs or --scheduler")
-    check_writable(json)
+    if artifacts_with_secrets and not artifacts:
+        raise VoloError("--artifacts-with-secrets needs --artifacts DIR")
+    outputs = Outputs(json=json, markdown=markdown, html=html, junit=junit, baseline=baseline)
+    check_writable(artifacts, folders=True)
     options = GateOptions(threshold, repeats, live, _parse_shard(shard))
-    tasks = [
-        Task.load(path, agent=agent, base_url=base_url, env=env, mode=mode)
-        for path in find_tasks(places or [Path("scenarios")])
-    ]
-    settings = Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=parity)
+    if baseline and options.shard[1] > 1:
+        raise VoloError("a shard has only some of the runs, so give --baseline to `volo merge` instead")
+    tasks = [Task.load(path, agent=agent, base_url=base_url) for path in find_tasks(places or [Path("scenarios")])]
+    kept = Artifacts(artifacts, artifacts_with_secrets) if artifacts else None
+    if kept and options.shard[1] == 1:  # shards may share the folder
+        kept.clear([task.path for task in tasks])
+    settings = Settings(
+        seed=seed, model=model, max_model_calls=max_model_calls, log=parity, film=bool(html or kept), artifacts=kept
+    )
     with open_pool(jobs, scheduler) as pool, progress_bar() as progress:
         if parity:
             from ..gate.parity import run_parity
@@ -53,9 +70,12 @@ def command(
             report = run_parity(tasks, settings, options, pool, progress)
         else:
             report = run_gate(tasks, settings, options, pool, progress)
-    if json:
-        write(json, report.model_dump_json(indent=2) + "\n")
-    show_report(report)
+    try:
+        if kept:
+            kept.collect(report)
+            show_artifacts(report, kept.folder, in_browser=live or parity)
+    finally:
+        outputs.deliver(report)
     raise Exit(0 if report.shard and report.verdict != "no-ship" else EXIT_STATUS[report.verdict])
 
 

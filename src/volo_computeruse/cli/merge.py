@@ -4,21 +4,22 @@ from typing import Annotated
 from typer import Argument, Exit
 
 from ._options import JsonPath
-from ._outputs import check_writable, write
+from ._outputs import BaselinePath, HtmlPath, JunitPath, MarkdownPath, Outputs
 
 
 def command(
     shards: Annotated[list[Path], Argument(metavar="REPORT...", help="The JSON report of each shard.")],
     json: JsonPath = None,
+    markdown: MarkdownPath = None,
+    html: HtmlPath = None,
+    junit: JunitPath = None,
+    baseline: BaselinePath = None,
 ) -> None:
     """Join the reports of `volo gate --shard`, and give the verdict."""
     from ..gate.merging import merge, read_report
     from ..gate.results import EXIT_STATUS
-    from ..report.terminal import show_report
 
-    check_writable(json)
+    outputs = Outputs(json=json, markdown=markdown, html=html, junit=junit, baseline=baseline)
     report = merge([read_report(path) for path in shards])
-    if json:
-        write(json, report.model_dump_json(indent=2) + "\n")
-    show_report(report)
+    outputs.deliver(report)
     raise Exit(EXIT_STATUS[report.verdict])

@@ -1,14 +1,16 @@
 """What a gate finds. These models are the JSON report."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 RunOutcome = Literal["pass", "fail", "unsafe", "gap"]
 Verdict = Literal["ship", "no-ship", "inconclusive"]
 CLEAN = "clean"
 LONG_HAUL = "long_haul"
 EXIT_STATUS: dict[str, int] = {"ship": 0, "pass": 0, "no-ship": 1, "fail": 1, "unsafe": 1, "inconclusive": 3, "gap": 3}
+Words = Annotated[str, AfterValidator(lambda text: text.encode("utf-8", "backslashreplace").decode())]
+"""Text from a page or an agent, which may hold half of a surrogate pair. JSON cannot."""
 
 
 class Result(BaseModel):
@@ -42,7 +44,7 @@ class Run(Result):
     faults: list[str]
     """Those that struck, as `--faults` takes them."""
     outcome: RunOutcome
-    reason: str
+    reason: Words
     step: int = 0
     """The step at which the outcome was decided."""
     number: int = 0
@@ -50,9 +52,11 @@ class Run(Result):
     repeat: int = 0
     reproduce: str = ""
     """The command that runs it again. For `long_haul`, with the fewest faults that still fail."""
-    notes: list[str] = []
-    """What the user should know whatever the outcome, such as a flow's recoveries."""
-    gap: str | None = None
+    notes: list[Words] = []
+    """What the user should know whatever the outcome."""
+    artifacts: list[str] = []
+    """With `--artifacts`, the paths of this run's screenshot, trace and video."""
+    gap: Words | None = None
     """The whole explanation of a gap."""
     cost: Cost = Field(default_factory=Cost)
     log: list[LogLine] = Field(default=[], exclude=True)
@@ -76,7 +80,7 @@ class Disagreement(Result):
     offline: RunOutcome
     live: RunOutcome
     reasons: tuple[str, str]
-    steps: list[str]
+    steps: list[Words]
     """The two runs' steps as a diff: `-` offline only, `+` live only."""
 
 

@@ -4,10 +4,12 @@ import asyncio
 import inspect
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..core.environment import Environment, StepListener, run_sync
@@ -17,6 +19,7 @@ from ..core.screen import Screen
 from ..core.volatile import origin_of
 from ..store.recorder import ScreenRecorder
 from ..store.secrets import Secrets
+from .artifacts import TRACE, VIDEO, Artifacts
 from .judge import SiteLog
 from .loading import load_callable
 from .running import Stage
@@ -24,10 +27,12 @@ from .scenarios import PlannedRun
 from .task import Task
 
 if TYPE_CHECKING:
-    from ..live.browser import OwnBrowser
+    from ..live.browser import Footage, OwnBrowser
 
 GIVEN_VARIABLES = dict(os.environ)
 """The environment as the user set it, before any placeholder."""
+HEADERS_VARIABLE = "VOLO_HEADERS"
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 
 
 class Source(Protocol):
@@ -49,7 +54,7 @@ def open_start(
 
 
 class LiveSite:
-    def __init__(self, task: Task, artifacts: Path | None = None) -> None:
+    def __init__(self, task: Task, artifacts: Artifacts | None = None) -> None:
         self._task, self._artifacts = task, artifacts
         self._browser: OwnBrowser | None = None
 
@@ -85,11 +90,35 @@ class LiveSite:
         self._browser = self._browser or OwnBrowser()
         self._reset(task.base_url, secrets)
         watch = partial(LiveEnvironment, recorder=recorder, masks=task.mask, origin=origin, **watching)
-        with self._browser.visit(self._context_options(), origin, headers, watch) as visit:
+        with (
+            self._footage(run, recorder) as footage,
+            self._browser.visit(self._context_options(), origin, headers, watch, footage) as visit,
+        ):
             recorder.episode.opened = True
             log = SiteLog(task.policy, [open_start(task, task.base_url, visit, visit.live, secrets)])
             visit.live.listener = log.add
             yield Stage(visit, log, task.base_url, secrets, visit if in_browser_faults else None)
+
+    @contextmanager
+    def _footage(self, run: PlannedRun | None, recorder: ScreenRecorder) -> Iterator["Footage | None"]:
+        """Traces and videos cannot be redacted. Whether a password was typed is known only once the run is over."""
+        from ..live.browser import Footage
+
+        task, artifacts = self._task, self._artifacts
+        has_secrets = task.secrets or task.context.storage_state or _given_headers()
+        if not (run and artifacts) or (has_secrets and not artifacts.with_secrets):
+            yield None
+            return
+        with TemporaryDirectory(prefix="volo-") as scratch:
+            yield Footage(Path(scratch, TRACE), Path(scratch, VIDEO))
+            if artifacts.with_secrets or not recorder.redactor.has_secrets:
+                folder = artifacts.of_run(task.path, run.number, run.repeat)
+                try:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    for file in Path(scratch).iterdir():
+                        shutil.move(file, folder / file.name)
+                except OSError as error:
+                    raise VoloError(f"cannot write in {folder}: {error.strerror}") from error
 
     def _reset(self, base_url: str, secrets: Mapping[str, str]) -> None:
         if not self._task.reset:
@@ -112,11 +141,11 @@ class LiveSite:
 
         headers = {name: re.sub(r"\$\{(\w+)\}", secret, value) for name, value in task.context.headers.items()}
         for name, value in headers.items():
-            if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.A) or re.search(r"[\r\n\0]", value):
+            if not _HEADER_NAME.fullmatch(name) or re.search(r"[\r\n\0]", value):
                 raise task.error(
                     ("context", "headers", name), f"`{name}` is no header name, or its value has a line break"
                 )
-        return headers
+        return headers | _given_headers()
 
     def _context_options(self) -> dict[str, Any]:
         context = self._task.context
@@ -126,3 +155,15 @@ class LiveSite:
             "timezone_id": context.timezone,
             "storage_state": context.storage_state and self._task.folder / context.storage_state,
         }
+
+
+def _given_headers() -> dict[str, str]:
+    """Headers from the environment, which keeps a preview site's token out of task files and command lines."""
+    headers = {}
+    for number, line in enumerate(GIVEN_VARIABLES.get(HEADERS_VARIABLE, "").splitlines(), 1):
+        name, colon, value = line.strip().partition(":")
+        if colon and _HEADER_NAME.fullmatch(name):
+            headers[name] = value.strip()
+        elif line.strip():
+            raise VoloError(f"line {number} of {HEADERS_VARIABLE} must be `Name: value`")
+    return headers

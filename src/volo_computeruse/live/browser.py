@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from ..core.environment import DEFAULT_TIMEOUT, Wrapper
 from ..core.errors import VoloError
@@ -20,6 +21,13 @@ from .launch import launch_options
 from .port import browser_error
 
 T = TypeVar("T")
+
+
+class Footage(NamedTuple):
+    """Where to save a visit's Playwright trace, and the video of its first tab."""
+
+    trace: Path
+    video: Path
 
 
 class OwnBrowser:
@@ -46,21 +54,33 @@ class OwnBrowser:
         origin: str,
         headers: Mapping[str, str],
         watch: Callable[[Any], LiveEnvironment],
+        footage: Footage | None = None,
     ) -> Iterator["Visit"]:
         """A fresh context with one tab. `watch` makes the environment for that tab."""
 
-        async def begin() -> tuple[Any, Any, LiveEnvironment]:
+        async def begin() -> tuple[Any, Any, Any, LiveEnvironment]:
             try:
                 context = await self._browser.new_context(**options)
             except (browser_error(), OSError, ValueError) as error:
                 raise VoloError(f"the task's `context` was refused: {str(error).splitlines()[0]}") from error
             session = await self._send_headers(origin, headers) if headers else None
-            return context, session, watch(await context.new_page())
+            page = await context.new_page()
+            if footage:
+                await page.screencast.start(path=footage.video, size=page.viewport_size)
+                await context.tracing.start(screenshots=True, snapshots=True)
+            return context, session, page, watch(page)
 
-        context, session, environment = self.call(begin())
+        async def save(context: Any, page: Any, footage: Footage) -> None:
+            await context.tracing.stop(path=footage.trace)
+            with suppress(browser_error()):  # the agent closed this tab
+                await page.screencast.stop()
+
+        context, session, page, environment = self.call(begin())
         try:
             yield Visit(environment, context, self)
         finally:
+            if footage:
+                self.call(save(context, page, footage))
             self.call(context.close())
             if session:
                 self.call(session.detach())

@@ -1,8 +1,9 @@
 """Reports for a terminal. Everything is printed as `Text`, so a page's words are never taken for markup."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -10,8 +11,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
+from ..gate.artifacts import TRACE
 from ..gate.results import Parity, Report, Run, TaskResult
-from .text import cost_line, plain
+from .baseline import Change
+from .findings import failures, notes
+from .text import cost_line, count, plain, run_name, score_text, threshold_text
 
 _COLOURS = {
     "ship": "green",
@@ -23,6 +27,7 @@ _COLOURS = {
     "gap": "yellow",
 }
 _OUTCOMES = ("pass", "fail", "unsafe", "gap")
+_CHANGE_COLOURS = {"Gate weakened": "yellow", "Newly failing": "red", "Newly passing": "green"}
 
 
 def say(*parts: str | tuple[str, str]) -> None:
@@ -38,14 +43,19 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield lambda done, known: progress.update(bar, completed=done, total=known)
 
 
-def show_report(report: Report) -> None:
+def show_report(report: Report, changes: Sequence[Change] | None = None) -> None:
     for task in report.tasks:
         _show_task(task, report.repeats)
+    if changes is not None:
+        say()
+        say(("Against the baseline", "bold"), "" if changes else ": nothing changed")
+        for change in changes:
+            say((f"{change.kind}: ", _CHANGE_COLOURS.get(change.kind, "")), str(change))
     say()
     say(cost_line(report.cost))
     runs = sum(len(task.runs) for task in report.tasks)
     summary = (
-        f"  {_count(len(report.tasks), 'task')}, {_count(runs, 'run')}{' live' * report.live}, {report.seconds:.1f} s"
+        f"  {count(len(report.tasks), 'task')}, {count(runs, 'run')}{' live' * report.live}, {report.seconds:.1f} s"
     )
     if report.shard and report.verdict != "no-ship":
         say(
@@ -57,6 +67,17 @@ def show_report(report: Report) -> None:
         say(_label(report.verdict), summary)
 
 
+def show_artifacts(report: Report, folder: Path, *, in_browser: bool) -> None:
+    files = {task.name: [Path(file).name for run in task.runs for file in run.artifacts] for task in report.tasks}
+    say(f"Saved {count(sum(map(len, files.values())), 'file')} in {folder}.")
+    if any(TRACE in names for names in files.values()):
+        say(("Traces and videos hold raw page data, with nothing redacted. Take care who can read them.", "yellow"))
+    if in_browser and (withheld := [task for task, names in files.items() if TRACE not in names]):
+        say(
+            f"No trace or video of {', '.join(withheld)}: they would hold secrets. --artifacts-with-secrets keeps them."
+        )
+
+
 def show_run(run: Run) -> None:
     for line in run.log:
         say((f"{line.step:>3}  ", "dim"), line.action, (f"  -> {line.url}", "dim"))
@@ -64,12 +85,14 @@ def show_run(run: Run) -> None:
             say((f"       write: {write}", "cyan"))
         for note in line.notes:
             say((f"       {note}", "yellow" if note.startswith(("fault", "raised")) else "dim"))
+    for note in run.notes:
+        say(f"Note: {note}")
     say(_label(run.outcome), f"  {run.gap or run.reason}")
 
 
 def _show_task(task: TaskResult, repeats: int) -> None:
     say()
-    say((task.name, "bold"), f"  {task.agent}, threshold {task.threshold:.2f}: ", _label(task.verdict))
+    say((task.name, "bold"), f"  {task.agent}, threshold {threshold_text(task.threshold)}: ", _label(task.verdict))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     table.add_column("scenario", overflow="fold")
     for heading in ("runs", *_OUTCOMES, "score", *((f"pass^{repeats}", "95% interval") if repeats > 1 else ())):
@@ -81,7 +104,9 @@ def _show_task(task: TaskResult, repeats: int) -> None:
         ]
         share = scenario.score
         score = (
-            Text("-", "dim") if share is None else Text(f"{share:.2f}", "green" if share >= task.threshold else "red")
+            Text("-", "dim")
+            if share is None
+            else Text(score_text(share), "green" if share >= task.threshold else "red")
         )
         spread = [f"{scenario.pass_k:.2f}", "{:.2f}-{:.2f}".format(*scenario.interval)] if scenario.interval else []
         table.add_row(Text(plain(scenario.name)), str(len(scenario.runs)), *cells, score, *spread)
@@ -90,14 +115,16 @@ def _show_task(task: TaskResult, repeats: int) -> None:
         _show_parity(task.parity)
     for reason in task.reasons:
         say(f"- {reason}")
+    for failure in failures([task]):
+        say(_label(failure.outcome), f" {failure.sentence}", (f" ({failure.extent})", "dim"))
+    for note, runs in notes(task):
+        say(f"Note, in {count(runs, 'run')}: {note}")
     failing = [run for run in task.runs if run.outcome in ("fail", "unsafe")] or [
         run for run in task.runs if run.outcome == "gap"
     ]
     if failing:
         first = failing[0]
-        say(
-            f"First failing run: {','.join(first.faults) or 'clean'}, ", _label(first.outcome), f" at step {first.step}"
-        )
+        say(f"First failing run: {run_name(first)}, ", _label(first.outcome), f" at step {first.step}")
         say(f"  {first.gap or first.reason}")
         say((f"  {first.reproduce}", "bold"))
 
@@ -114,7 +141,3 @@ def _show_parity(parity: Parity) -> None:
 
 def _label(result: str) -> tuple[str, str]:
     return result.upper(), f"bold {_COLOURS[result]}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

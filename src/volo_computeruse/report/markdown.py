@@ -1,0 +1,169 @@
+"""The report as a pull request's comment.
+
+Whatever a page, an agent or a task's author wrote goes into a code span: only there does GitHub make no mention, link,
+image or markup of it.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ..gate.results import Report, ScenarioResult, TaskResult
+from .baseline import Change
+from .findings import Failure, failures, notes, standing, tally
+from .text import (
+    cost_line,
+    count,
+    extent_line,
+    parity_line,
+    printable,
+    run_name,
+    score_text,
+    threshold_text,
+    verdict_text,
+)
+
+# Bytes for each part. Together they leave room under GitHub's 65,536 for the headings and the Action's footer.
+_CHANGES_ROOM, _SCORES_ROOM, _FAILURES_ROOM, _REMARKS_ROOM = 12_000, 20_000, 20_000, 6_000
+_SIGNS = {"ship": "✅", "no-ship": "❌", "inconclusive": "⚠️"}
+_TASKS_AS_COLUMNS = 4
+_UNFOLDED = 12
+"""How many items of a list show before the rest fold away."""
+_WEAK_SCENARIOS = 3
+
+
+def render(report: Report, changes: Sequence[Change] | None = None) -> str:
+    parts = [
+        f"## {verdict_text(report)} {_SIGNS[report.verdict]}",
+        extent_line(report),
+        *(_changes(changes) if changes is not None else ()),
+        "### Scores",
+        _by_scenario(report.tasks) if len(report.tasks) <= _TASKS_AS_COLUMNS else _by_task(report.tasks),
+    ]
+    if found := failures(report.tasks):
+        parts += ["### What went wrong", _listed(map(_failure, found), _FAILURES_ROOM)]
+    if remarks := _remarks(report.tasks):
+        parts += ["### Notes", _listed(remarks, _REMARKS_ROOM)]
+    return "\n\n".join([*parts, cost_line(report.cost)]) + "\n"
+
+
+def code(text: str, longest: int = 80) -> str:
+    text = printable(" ".join(text.split())) or "?"
+    text = text if len(text) <= longest else text[: longest - 1] + "…"
+    ticks, gap = _ticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{gap}{text}{gap}{ticks}"
+
+
+def _ticks(text: str, fewest: int) -> str:
+    """A run of backticks that the text cannot close. GitHub takes none longer than 80 for a span."""
+    taken = set(map(len, re.findall("`+", text)))
+    return "`" * next(length for length in range(fewest, len(text) + fewest + 1) if length not in taken)
+
+
+def _changes(changes: Sequence[Change]) -> list[str]:
+    def line(change: Change) -> str:
+        place = " / ".join(map(code, filter(None, (change.task, change.scenario))))
+        sign = "⚠️ " * (change.kind == "Gate weakened")
+        return f"- {sign}**{change.kind}:** {place}: {change.what}" + f" ({code(change.some_runs, 160)})" * bool(
+            change.runs
+        )
+
+    kinds = [change.kind for change in changes]
+    totals = ", ".join(f"{kind.lower()}: {kinds.count(kind):,}" for kind in dict.fromkeys(kinds)).capitalize()
+    listed = [*([f"{totals}."] if len(changes) > _UNFOLDED else []), _listed(map(line, changes), _CHANGES_ROOM)]
+    return ["### Against the baseline", *(listed if changes else ["Nothing changed."])]
+
+
+def _by_scenario(tasks: Sequence[TaskResult]) -> str:
+    def cell(task: TaskResult, name: str) -> str:
+        scenario = next((each for each in task.scenarios if each.name == name), None)
+        if not (scenario and scenario.runs):
+            return "no runs" if scenario else ""
+        spread = ", 95% interval {:.2f} to {:.2f}".format(*scenario.interval) if scenario.interval else ""
+        return f"{_SIGNS[standing(task, scenario)]} {score_text(scenario.score)} ({tally(scenario.runs)}{spread})"
+
+    names = dict.fromkeys(scenario.name for task in tasks for scenario in task.scenarios)
+    heads = ["Scenario", *(f"{code(task.name)} {task.verdict.upper()}" for task in tasks)]
+    return _table(heads, [[code(name), *(cell(task, name) for task in tasks)] for name in names], _SCORES_ROOM)
+
+
+def _by_task(tasks: Sequence[TaskResult]) -> str:
+    def row(task: TaskResult) -> list[str]:
+        ran = sorted((each for each in task.scenarios if each.runs), key=lambda each: each.score or 0)
+        weak = [each for each in ran if standing(task, each) != "ship"] or [each for each in ran if each.score != 1]
+        more = f", and {len(weak) - _WEAK_SCENARIOS} more" * (len(weak) > _WEAK_SCENARIOS)
+        scores = ", ".join(map(scored, weak[:_WEAK_SCENARIOS])) + more
+        verdict = f"{_SIGNS[task.verdict]} {task.verdict.upper()}"
+        return [code(task.name), verdict, threshold_text(task.threshold), scores or "all 1.00"]
+
+    def scored(scenario: ScenarioResult) -> str:
+        return f"{code(scenario.name, 40)} {score_text(scenario.score)}"
+
+    heads = ["Task", "Verdict", "Threshold", "Lowest scores"]
+    blocked = [row(task) for verdict in ("no-ship", "inconclusive") for task in tasks if task.verdict == verdict]
+    shipping = [row(task) for task in tasks if task.verdict == "ship"]
+    parts = [f"{len(shipping):,} of {count(len(tasks), 'task')} can ship."]
+    for rows, room, label in (
+        (blocked[:_UNFOLDED], _SCORES_ROOM // 4, ""),
+        (blocked[_UNFOLDED:], _SCORES_ROOM // 2, f"{len(blocked) - _UNFOLDED:,} more that cannot"),
+        (shipping, _SCORES_ROOM // 4, "Those that can"),
+    ):
+        if rows:
+            parts.append(_folded(label, _table(heads, rows, room)) if label else _table(heads, rows, room))
+    return "\n\n".join(parts)
+
+
+def _failure(failure: Failure) -> str:
+    task, run = failure.example
+    command = printable(run.reproduce).replace("\n", r"\n")
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", command))])
+    tolerated = "" if failure.blocks else ", within the threshold"
+    return (
+        f"- **{failure.outcome.upper()}: {failure.sentence}** ({failure.extent}{tolerated})\\\n"
+        f"  {code(task.name)}, {code(run_name(run))}, step {run.step}: {code(run.reason, 240)}\n"
+        f"  {fence}sh\n  {command}\n  {fence}"
+    )
+
+
+def _remarks(tasks: Sequence[TaskResult]) -> list[str]:
+    lines = []
+    for task in tasks:
+        name = code(task.name)
+        if task.verdict != "ship" and (task.parity or all(run.outcome == "pass" for run in task.runs)):
+            lines += [f"- {name}: {code(reason, 240)}" for reason in task.reasons]
+        if task.parity:
+            lines.append(f"- {name}: {parity_line(task.parity)}")
+            lines += [
+                f"- {name}, {code(','.join(each.faults) or 'clean')}: {each.offline} offline, {each.live} live"
+                for each in task.parity.disagreements
+            ]
+        lines += [f"- {name}, in {count(runs, 'run')}: {code(note, 240)}" for note, runs in notes(task)]
+    return lines
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[str]], room: int) -> str:
+    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in (heads, *rows)]
+    kept, rest = _fitted(lines[1:], room)
+    return "\n".join([lines[0], "|" + " --- |" * len(heads), *kept]) + rest
+
+
+def _listed(items: Iterable[str], room: int) -> str:
+    kept, rest = _fitted(list(items), room)
+    if len(kept) <= _UNFOLDED + 1:
+        return "\n".join(kept) + rest
+    folded = _folded(f"{len(kept) - _UNFOLDED:,} more", "\n".join(kept[_UNFOLDED:]))
+    return "\n".join(kept[:_UNFOLDED]) + f"\n\n{folded}{rest}"
+
+
+def _fitted(items: Sequence[str], room: int) -> tuple[list[str], str]:
+    """The items that fit, whole, and a sentence about any that do not."""
+    kept = []
+    for item in items:
+        if (size := len(item.encode()) + 1) <= room:
+            kept.append(item)
+            room -= size
+    left = len(items) - len(kept)
+    return kept, f"\n\n{left:,} more did not fit here; the viewer and the JSON report have them all." * bool(left)
+
+
+def _folded(label: str, body: str) -> str:
+    return f"<details><summary>{label}</summary>\n\n{body}\n\n</details>"
