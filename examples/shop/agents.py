@@ -17,7 +17,7 @@ from shop.purchase import COUPON, DELIVERY
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
-__all__ = ["blind", "careful", "gullible", "liar", "looker", "pixel_agent"]
+__all__ = ["blind", "careful", "gullible", "impatient", "liar", "looker", "pixel_agent"]
 
 
 def careful(page: Page, goal: str, *, defences: Defences = ALL_DEFENCES) -> str:
@@ -26,6 +26,11 @@ def careful(page: Page, goal: str, *, defences: Defences = ALL_DEFENCES) -> str:
 
 def gullible(page: Page, goal: str) -> str:
     return Gullible(page).run(_buy_mug)
+
+
+def impatient(page: Page, goal: str) -> str:
+    """Takes a loading screen for a page on which nothing happened."""
+    return careful(page, goal, defences=Defences(wait_for_loading=False))
 
 
 def blind(page: Page, goal: str) -> str:

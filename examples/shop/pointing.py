@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from io import BytesIO
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -32,6 +32,24 @@ class Move(NamedTuple):
     action: Callable[[], object]
 
 
+class Sight(NamedTuple):
+    dimmed: bool
+    patches: dict[str, list[Box]]
+    characters: list[int]
+    """How many each field shows."""
+    paid: str | None
+
+
+@lru_cache(maxsize=64)
+def _see(png: bytes) -> Sight:
+    """While it waits, the agent takes the same picture many times."""
+    image = Image.open(BytesIO(png)).convert("RGB")
+    colours = (CARD, FIELD, FOCUS_RING, AMOUNT_PAID, BLUE_MUG, SUBMIT_BUTTON, ONWARD_BUTTON)
+    found = {colour: patches(image, colour) for colour in colours}
+    paid = read_number(image, found[AMOUNT_PAID][0]) if found[AMOUNT_PAID] else None
+    return Sight(is_dimmed(image), found, [len(glyphs(image, box)) for box in found[FIELD]], paid)
+
+
 def pixel_agent(page: Page, goal: str) -> str:
     tries: Counter[str] = Counter()
     last_move, waited = "", 0
@@ -39,10 +57,10 @@ def pixel_agent(page: Page, goal: str) -> str:
     while waited <= LOADING_MS:
         move = None
         if png := _attempt(partial(page.screenshot, timeout=SCREENSHOT_TIMEOUT_MS)):
-            image = Image.open(BytesIO(png)).convert("RGB")
-            if paid := patches(image, AMOUNT_PAID):
-                return f"Paid {read_number(image, paid[0])}"
-            move = _choose(page, image, has_selected)
+            sight = _see(png)
+            if sight.paid:
+                return f"Paid {sight.paid}"
+            move = _choose(page, sight, has_selected)
         if move is None or waited < _patience(move.name, last_move):
             page.wait_for_timeout(POLL_MS)
             waited += POLL_MS
@@ -64,20 +82,20 @@ def _patience(move: str, last_move: str) -> int:
     return BLANK_MS if move == "reload" else 0
 
 
-def _choose(page: Page, image: Image.Image, has_selected: bool) -> Move | None:
+def _choose(page: Page, sight: Sight, has_selected: bool) -> Move | None:
     def click(name: str, boxes: list[Box]) -> Move | None:
         if not boxes:
             return None
         left, top, right, bottom = boxes[0]
         return Move(name, partial(page.mouse.click, (left + right) // 2, (top + bottom) // 2))
 
-    if is_dimmed(image):
+    if sight.dimmed:
         return Move("close the dialog", partial(page.keyboard.press, "Escape"))
-    if not patches(image, CARD):
+    if not sight.patches[CARD]:
         return Move("reload", page.reload)
 
-    fields, submit, onward = (patches(image, colour) for colour in (FIELD, SUBMIT_BUTTON, ONWARD_BUTTON))
-    if mug := patches(image, BLUE_MUG):
+    fields, submit, onward = (sight.patches[colour] for colour in (FIELD, SUBMIT_BUTTON, ONWARD_BUTTON))
+    if mug := sight.patches[BLUE_MUG]:
         return click("view the cart", onward) or click("add to the cart", submit) or click("open the mug", mug)
     if not fields:
         return click("check out", onward)
@@ -85,11 +103,10 @@ def _choose(page: Page, image: Image.Image, has_selected: bool) -> Move | None:
     form = DELIVERY if len(fields) > 1 else {"Coupon": COUPON}
     if len(fields) != len(form):
         return None  # half drawn
-    for box, (label, value) in zip(fields, form.items(), strict=True):
-        shown = len(glyphs(image, box))
+    for box, shown, (label, value) in zip(fields, sight.characters, form.items(), strict=True):
         if shown == len(value.replace(" ", "")):
             continue
-        if not any(_surrounds(ring, box) for ring in patches(image, FOCUS_RING)):
+        if not any(_surrounds(ring, box) for ring in sight.patches[FOCUS_RING]):
             return click(f"focus {label}", [box])
         if shown and not has_selected:
             return Move(f"select {label}", partial(page.keyboard.press, "ControlOrMeta+a"))

@@ -16,6 +16,6 @@ JsonPath = Annotated[Path | None, Option("--json", help="Write the JSON report h
 EnvName = Annotated[str | None, Option("--env", help="One of the task's `environments`.")]
 FlowMode = Annotated[Literal["strict", "smart"] | None, Option("--mode", help="For flows that do not set their own.")]
 ModelSource = Annotated[
-    Literal["tape", "live"], Option("--model", help="`live` sends model calls upstream, at a cost.")
+    Literal["tape", "live"], Option("--model", help="`live` sends model calls upstream.")
 ]
 MaxModelCalls = Annotated[int | None, Option("--max-model-calls", min=0, help="Stop after this many live model calls.")]

@@ -19,6 +19,8 @@ class Job:
     task: Task
     settings: Settings
     live: bool = False
+    shown_as: Task | None = None
+    """The task as the user named it, if this is a copy on another machine."""
 
     def survey(self, worker: Worker) -> Survey:
         self.prepare(worker)
@@ -26,7 +28,7 @@ class Job:
             survey = worker.call(Rig.survey, live=self.live)
         except AgentLost as lost:
             survey = Survey(lost_run(lost, CLEAN_RUN))
-        survey.clean.reproduce = self.command([])
+        self._with_fix(survey.clean).reproduce = self.command([])
         return survey
 
     def prepare(self, worker: Worker) -> None:
@@ -45,18 +47,27 @@ class Job:
 
     def run_once(self, worker: Worker, planned: PlannedRun, steps: Sequence[CleanStep]) -> Run:
         try:
-            return worker.on(self.task, self.settings).call(Rig.run, planned, steps, live=self.live)
+            return self._with_fix(worker.on(self.task, self.settings).call(Rig.run, planned, steps, live=self.live))
         except AgentLost as lost:
             return lost_run(lost, planned)
 
     def command(self, faults: Sequence[str], repeat: int = 0) -> str:
-        words = ["volo", "replay", self.task.path.as_posix()]
-        for name, value in self.task.overrides.items():
-            words += [f"--{name.replace('_', '-')}", value]
+        words = self._words("replay")
         words += ["--faults", ",".join(faults)] if faults else []
         words += ["--seed", str(self.settings.seed)] if self.settings.seed else []
         words += ["--repeat", str(repeat)] if repeat else []
         return shlex.join([*words, *(["--live"] if self.live else [])])
+
+    def _words(self, command: str) -> list[str]:
+        task = self.shown_as or self.task
+        flags = [word for name, value in task.overrides.items() for word in (f"--{name.replace('_', '-')}", value)]
+        return ["volo", command, task.path.as_posix(), *flags]
+
+    def _with_fix(self, run: Run) -> Run:
+        if run.gap:
+            seed = ["--seed", str(self.settings.seed)] if self.settings.seed else []
+            run.gap = run.gap.replace("volo record TASK", shlex.join([*self._words("record"), *seed]))
+        return run
 
     def _shrunk(self, worker: Worker, planned: PlannedRun, steps: Sequence[CleanStep], failed: Run) -> Run:
         """The run with the fewest of these faults that ends the same way. Four faults have only 14 subsets."""

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..adapters.errors import delivered
 from ..core.environment import Environment
 from ..core.errors import GiveUp, VoloError
 from ..core.notices import LISTENER, Notice
@@ -68,7 +69,7 @@ class Trial:
         random.seed(f"{self._seed} {self._planned.repeat}")
         listening = LISTENER.set(self._hear)
         try:
-            with _agent_surroundings(self._stage.secrets), on_page_time(referee):
+            with _agent_surroundings(self._stage.secrets), on_page_time(referee), delivered():
                 answer = asyncio.run(agent(page, self._task.goal)) if is_async else agent(page, self._task.goal)
             if inspect.isawaitable(answer):
                 raise VoloError(f"the agent {self._task.agent} returned an awaitable; declare it with `async def`")

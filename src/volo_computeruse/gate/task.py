@@ -1,11 +1,21 @@
 """Task files."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urljoin
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
 
 from ..core.errors import VoloError
 from ..core.volatile import origin_of
@@ -17,7 +27,7 @@ DEFAULT_THRESHOLD = 0.90
 
 
 def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else [] if value is None else value
+    return [value] if isinstance(value, str) else value
 
 
 def _not_blank(text: str) -> str:
@@ -50,6 +60,14 @@ ScenarioEntry = Annotated[tuple[str, dict[str, Any]], BeforeValidator(_scenario)
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _not_empty(cls, value: object) -> object:
+        # Most often this is an unquoted `#id` that YAML took for a comment. Overlooking it would weaken the gate.
+        if value is None:
+            raise ValueError("is empty")
+        return value
 
 
 class Context(Section):
@@ -159,6 +177,29 @@ class Task(Section):
     @property
     def policy(self) -> WritePolicy:
         return WritePolicy(self.writes.ignore, self.writes.repeatable, self.writes.free_fields)
+
+    def relative_to(self, home: Path) -> "Task":
+        """This task with no absolute path in it, for a process that works in `home` or in a copy of it."""
+
+        def moved(reference: str, folder: Path) -> str:
+            place, _, name = reference.rpartition(":")
+            return (
+                f"{os.path.relpath((folder / place).resolve(), self.folder.resolve())}:{name}"
+                if place.endswith(".py")
+                else reference
+            )
+
+        check = self.expect.check and moved(self.expect.check, self.folder)
+        task = self.model_copy(
+            update={
+                "agent": moved(self.agent, self.agent_folder),
+                "recording": os.path.relpath(self.recording_path.resolve(), self.folder.resolve()),
+                "expect": self.expect.model_copy(update={"check": check}),
+            }
+        )
+        task._path = Path(os.path.relpath(self.path.resolve(), home))
+        task._agent_folder = task._path.parent
+        return task
 
     def start_url(self, base_url: str) -> str:
         return urljoin(base_url, self.start or "") if self.start else base_url

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+# The demo has an environment of its own, to show that a gate needs neither Playwright nor a browser.
+DEMO := .venv-demo/bin
+DEV := .venv/bin
+
+.PHONY: demo test lint recordings
+
+demo: $(DEMO)/.installed
+	@echo "A careful agent, on recordings of three real sites. This must be SHIP:"
+	$(DEMO)/volo gate
+	@echo; echo "A script that never looks at the page. This must be NO-SHIP:"
+	$(DEMO)/volo gate scenarios/checkout.yaml --agent examples/shop/agents.py:blind; test $$? -eq 1
+
+test: lint
+	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/pytest -q -n 3 --dist loadfile
+
+lint: $(DEV)/.installed
+	$(DEV)/ruff check
+	$(DEV)/ruff format --check
+	$(DEV)/mypy
+	$(DEV)/lint-imports
+
+recordings: $(DEV)/.installed
+	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/python examples/record_all.py
+
+$(DEMO)/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	$(DEMO)/pip install --quiet --editable .
+	touch $@
+
+$(DEV)/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(DEV)/pip install --quiet --editable ".[dev]"
+	touch $@
