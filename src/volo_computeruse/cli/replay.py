@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ..core.errors import VoloError
-from ._options import AgentName, BaseUrl, EnvName, FlowMode, MaxModelCalls, ModelSource, Seed, TaskFile
+from ._options import AgentName, BaseUrl, MaxModelCalls, ModelSource, Seed, TaskFile
 
 
 def command(
@@ -13,8 +13,6 @@ def command(
     agent: AgentName = None,
     base_url: BaseUrl = None,
     seed: Seed = 0,
-    env: EnvName = None,
-    mode: FlowMode = None,
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
     repeat: Annotated[int, Option(min=0, help="Which of the gate's --repeats to reproduce.")] = 0,
@@ -27,9 +25,10 @@ def command(
     from ..gate.task import Task
     from ..gate.worker import Worker
     from ..report.terminal import say, show_run
+    from ..report.text import cost_line
 
     job = Job(
-        Task.load(task_file, agent=agent, base_url=base_url, env=env, mode=mode),
+        Task.load(task_file, agent=agent, base_url=base_url),
         Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=True),
         live,
     )
@@ -37,8 +36,13 @@ def command(
         job.prepare(worker)
         planned = replace(worker.call(Rig.parse_faults, faults), repeat=repeat)
         # Where a fault can strike depends on what each step does in the clean run.
-        run = job.run_once(worker, planned, job.survey(worker).steps if planned.placements else ())
+        survey = job.survey(worker) if planned.placements else None
+        run = job.run_once(worker, planned, survey.steps if survey else ())
     show_run(run)
+    if survey and survey.clean.cost.live_calls:
+        run.cost += survey.clean.cost
+    if run.cost.live_calls or run.cost.replayed_calls:
+        say(cost_line(run.cost))
     if missed := [each.spelled() for each in planned.placements if each.spelled() not in run.faults]:
         if run.outcome == "pass":
             raise VoloError(

@@ -1,7 +1,51 @@
 """A task's `model` key."""
 
-from pydantic import BaseModel, ConfigDict
+import re
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeFloat
+
+if TYPE_CHECKING:
+    from ..tape.replies import Usage
+
+_STRICT = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _pattern(text: str) -> str:
+    try:
+        matches_anything = re.compile(text).fullmatch("")
+    except re.error as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from error
+    if matches_anything:
+        raise ValueError(f"{text!r} must not match empty text")
+    return text
+
+
+class Price(BaseModel):
+    """US dollars for a million tokens. The cache's two default to `input`."""
+
+    model_config = _STRICT
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+    cache_write: NonNegativeFloat | None = None
 
 
 class ModelSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = _STRICT
+    ignore: Annotated[
+        tuple[Annotated[str, AfterValidator(_pattern)], ...],
+        BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    ] = ()
+    """Regular expressions for text in a request that does not change its meaning."""
+    prices: dict[str, Price] = Field(default_factory=dict)
+    """By the model that a request names, where `*` stands for anything."""
+
+    def dollars(self, model: str, usage: "Usage | None") -> float | None:
+        fitting = (price for name, price in self.prices.items() if fnmatchcase(model, name))
+        price = self.prices.get(model) or next(fitting, None)
+        if price is None or usage is None:
+            return None
+        rates = {name: price.input if rate is None else rate for name, rate in price}
+        return float(sum(count * rates[name] for name, count in usage._asdict().items())) / 1e6

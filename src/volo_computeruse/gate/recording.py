@@ -10,10 +10,12 @@ from ..faults import CleanStep
 from ..replay.graph import Edge, Graph
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Episode, Recording
+from .models import call_journal_path
 from .referee import Rules
 from .results import Run
 from .rig import CLEAN_RUN, Rig
 from .scenarios import PlannedRun
+from .taping import with_tape
 
 REFERENCE_STEP_LIMIT = 1000
 _LISTED_DIFFERENCES = 6
@@ -31,20 +33,28 @@ def journal_path(recording: Path) -> Path:
 
 
 def record_reference(rig: Rig) -> Recorded:
-    """Make the clean run that all others are judged by. Only if it is sound does it replace the file."""
+    """Make the clean run that all others are judged by. Only if it is sound does it replace the file.
+
+    One that the model cut short is returned unsaved, and any other failure is raised.
+    """
     task = rig.task
     rig.site.secrets()
-    _ = rig.agent
+    with rig.models.spending():
+        _ = rig.agent
     recorder = rig.site.recorder(journal_path(task.recording_path))
     recorder.episode.label = "reference"
     try:
-        with rig.site.open(recorder) as stage:
+        with rig.models.spending(), rig.site.open(recorder) as stage:
             rules = Rules(task.max_steps or REFERENCE_STEP_LIMIT, task.timeout, task.forbid, None)
             trial = rig.trial(stage, rules, CLEAN_RUN)
         reference = rig.log_of(recorder.episode)
         judge = rig.judge_by(reference)
         run = rig.finish(trial, judge)
+        if run.outcome != "pass" and rig.models.latest.trouble:
+            journal_path(task.recording_path).unlink(missing_ok=True)
+            return _recorded(run, recorder)
         if run.outcome != "pass":
+            call_journal_path(task.recording_path).unlink(missing_ok=True)  # or the next try gets the same answers
             raise VoloError(f"the reference run did not pass, so nothing was saved: at step {run.step} it {run.reason}")
         rig.check_task(judge, reference)
     except RecordingError:
@@ -52,6 +62,8 @@ def record_reference(rig: Rig) -> Recorded:
     except VoloError:
         journal_path(task.recording_path).unlink(missing_ok=True)
         raise
+    if call_journal_path(task.recording_path).exists():
+        recorder.recording.extras = with_tape(rig, recorder.recording.extras)
     recorder.save(task.recording_path)
     rig.use(recorder.recording)
     return _recorded(run, recorder)
@@ -64,7 +76,7 @@ def record_run(rig: Rig, planned: PlannedRun, steps: Sequence[CleanStep]) -> Rec
     recorder.episode.label = ",".join(placement.spelled() for placement in planned.placements) or "clean"
     known = [screen for episode in rig.recording.episodes for screen in episode.screens()]
     try:
-        with rig.site.open(recorder, known=known, skip_idle_time=True) as stage:
+        with rig.models.spending(), rig.site.open(recorder, known=known, skip_idle_time=True) as stage:
             trial = rig.trial(stage, rig.rules(steps), planned)
         _add(rig, recorder.episode)
     except RecordingError:

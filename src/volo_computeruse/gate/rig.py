@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..core.errors import PageError, VoloError
 from ..core.gap import UnseenAction
@@ -19,9 +18,12 @@ from ..replay.presenting import Presenter
 from ..store.recording import Episode, Recording
 from ..store.secrets import Secrets, placeholder
 from .agents import load_agent
+from .artifacts import Artifacts
 from .film import make_film
 from .judge import Judge, SiteLog
+from .ledger import Ledger
 from .loading import load_callable
+from .models import Models
 from .referee import Rules
 from .results import CLEAN, Run
 from .running import Stage, Trial
@@ -42,11 +44,18 @@ class Settings:
     """Keep each run's steps."""
     film: bool = False
     """Keep each run's pictures."""
-    artifacts: Path | None = None
+    artifacts: Artifacts | None = None
     """Where runs in a browser leave their traces and videos."""
     model: str = "tape"
     """`live` sends model calls upstream."""
     max_model_calls: int | None = None
+    taping: Literal["adding", "anew"] | None = None
+    """Set by `volo record`, whose live model calls join the recording's tape or take its place."""
+    ledger: Ledger | None = None
+
+    def __post_init__(self) -> None:
+        if self.ledger is None and self.max_model_calls is not None:
+            object.__setattr__(self, "ledger", Ledger.open())
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,7 @@ class Survey:
 class Rig:
     def __init__(self, task: Task, settings: Settings) -> None:
         self.task, self.settings = task, settings
+        self.models = Models(self)  # before any of the user's code is imported, since that may build a client
         for index, selector in enumerate(task.forbid):
             try:
                 resolve(Screen(), selector)
@@ -76,6 +86,7 @@ class Rig:
     def prepare(self, *, live: bool = False) -> None:
         """Meet any bad input now, where it cannot be taken for the agent's failure."""
         self.check_task(self.judge, self.reference)
+        self.models.check()
         _ = self.agent
         if live and self.reference.writes and not self.task.reset:
             raise self.task.error(
@@ -132,7 +143,7 @@ class Rig:
     @cached_property
     def agent(self) -> Any:
         # An agent's file may read its secrets as it is imported.
-        os.environ.update(self.secrets)
+        os.environ.update(self.models.guarded(self.secrets))
         return load_agent(self.task)
 
     @cached_property
@@ -165,14 +176,19 @@ class Rig:
         return Rules(max_steps, self.task.timeout, self.task.forbid, self.judge, steps)
 
     def trial(self, stage: Stage, rules: Rules, planned: PlannedRun) -> Trial:
+        stage = replace(stage, secrets=self.models.guarded(stage.secrets))
         trial = Trial(self.task, self.scenarios, stage, rules, planned, self.settings.seed)
-        if isinstance(stage.environment, ReplayEnvironment):
-            stage.environment.on_inference = trial.note_inference
-        trial.play(self.agent)
+        offline = stage.environment if isinstance(stage.environment, ReplayEnvironment) else None
+        if offline:
+            offline.on_inference = trial.note_inference
+        agent = self.agent
+        with self.models.during(trial, rules.max_steps, stage.base_url, real=not offline):
+            trial.play(agent)
         return trial
 
     def finish(self, trial: Trial, judge: Judge) -> Run:
         run = trial.result(judge)
+        run.cost = self.models.latest.cost
         if self.settings.log:
             run.log = trial.log()
         if self.settings.film:

@@ -1,0 +1,88 @@
+"""Reading a reply, JSON or streamed: whether it is whole, and what it used."""
+
+import json
+import re
+from functools import cached_property
+from typing import Any, NamedTuple
+
+LAST_EVENT = re.compile(rb"\[DONE\]|message_stop|response\.(?:completed|incomplete)")
+EVENT_DATA = re.compile(r"(?m)(?<=^data:)[^\r\n]*")
+_ENDINGS = ("message_stop", "response.completed", "response.incomplete")
+_FAILURES = ("error", "response.failed")
+
+
+class Usage(NamedTuple):
+    """Tokens, each counted under one heading only."""
+
+    input: int
+    output: int
+    cached_input: int
+    cache_write: int
+
+
+class Reply:
+    def __init__(self, content_type: str, body: bytes) -> None:
+        self.is_stream, self.is_json = "event-stream" in content_type, "json" in content_type
+        self.text = body.decode("utf-8", "surrogateescape")
+
+    @cached_property
+    def objects(self) -> list[dict[str, Any]]:
+        """The JSON object that it is, or those of its events."""
+        values = map(parsed, EVENT_DATA.findall(self.text) if self.is_stream else [self.text])
+        return [value for value in values if isinstance(value, dict)]
+
+    def is_whole(self, *, framed: bool) -> bool:
+        """`framed` says that HTTP ended properly, which a gateway may see to even when the model was cut off."""
+        if any(each.get("type") in _FAILURES or each.get("error") for each in self.objects):
+            return False
+        if not self.is_stream:
+            return parsed(self.text) is not None if self.is_json else framed
+        kinds = [str(each.get("type")) for each in self.objects]
+        if any(kind.startswith(("message_", "response.")) for kind in kinds):
+            return any(kind in _ENDINGS for kind in kinds)
+        if "[DONE]" in map(str.strip, EVENT_DATA.findall(self.text)):
+            return True
+        if choices := [each["choices"] for each in self.objects if isinstance(each.get("choices"), list)]:
+            return framed and any(_field(choice, "finish_reason") for some in choices for choice in some)
+        return framed and bool(kinds)
+
+    @property
+    def id(self) -> str:
+        return next((str(each["id"]) for each in self._messages() if "id" in each), "")
+
+    @property
+    def usage(self) -> Usage | None:
+        told: dict[str, Any] = {}
+        for usage in (each.get("usage") for each in self._messages()):
+            told |= {name: value for name, value in usage.items() if value} if isinstance(usage, dict) else {}
+        sent = _count(told.get("input_tokens", told.get("prompt_tokens")))
+        details = told.get("input_tokens_details") or told.get("prompt_tokens_details")
+        # OpenAI's input includes what was cached, and Anthropic's does not.
+        read, written = (_count(_field(details, name)) for name in ("cached_tokens", "cache_write_tokens"))
+        usage = Usage(
+            max(sent - read - written, 0),
+            _count(told.get("output_tokens", told.get("completion_tokens"))),
+            read or _count(told.get("cache_read_input_tokens")),
+            written or _count(told.get("cache_creation_input_tokens")),
+        )
+        return usage if any(usage) else None
+
+    def _messages(self) -> list[dict[str, Any]]:
+        found = (value for each in self.objects for value in (each, each.get("message"), each.get("response")))
+        return [value for value in found if isinstance(value, dict)]
+
+
+def parsed(text: str | bytes) -> Any:
+    """None for what is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _field(value: object, name: str) -> Any:
+    return value.get(name) if isinstance(value, dict) else None
+
+
+def _count(value: object) -> int:
+    return max(value, 0) if isinstance(value, int) else 0
