@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -159,7 +159,7 @@ class Outcome:
     """The documents and data that were asked for with GET, relative to the site."""
     dialogs: tuple[Dialog, ...] = ()
     downloads: tuple[Download, ...] = ()
-    value: JsonValue = None
-    """What `evaluate` returned."""
+    value: Any = None
+    """What `evaluate` returned: JSON, and the dates, URLs and numbers that Playwright gives beyond it."""
     image: bytes | None = None
     """The PNG that `screenshot` took."""

@@ -22,12 +22,22 @@ _MEANINGFUL = frozenset({
     "maxlength", "method", "min", "multiple", "open", "placeholder", "points", "readonly", "required", "role",
     "rowspan", "target", "title", "type",
 })  # fmt: skip
+_GEOMETRY = frozenset({"cx", "cy", "height", "r", "rx", "ry", "width", "x", "x1", "x2", "y", "y1", "y2"})
+_DRAWN_FROM = {
+    **dict.fromkeys(("circle", "ellipse", "line", "rect"), _GEOMETRY),
+    **dict.fromkeys(("li", "meter", "progress"), frozenset({"value"})),
+    "path": frozenset({"d"}),
+    "ol": frozenset({"start", "reversed"}),
+}
+"""Attributes that are all there is to see of an element."""
+_INLINE_PICTURE = re.compile(r'url\("data:(?:[^"\\]|\\.)*"\)')
 _ID_REFERENCES = frozenset({
     "aria-activedescendant", "aria-controls", "aria-describedby", "aria-details", "aria-errormessage", "aria-flowto",
     "aria-labelledby", "aria-owns", "clip-path", "for", "form", "headers", "id", "list", "nonce",
 })  # fmt: skip
 _SHOWN_FLAGS = Flag.VISIBLE | Flag.CHECKED | Flag.INDETERMINATE | Flag.MODAL
 _PLACEMENT = re.compile(r"(?<![\w-])(?:left|top|right|bottom|width|height)\s*:[^;]+|translate\w*\([^)]*\)")
+_LOCAL_REFERENCE = re.compile(r'(?<=url\(")#[^"]*')  # a gradient's or filter's id, which may be generated
 _LAYOUT_STYLES = frozenset({"cursor", "pointer-events"})
 
 
@@ -60,8 +70,12 @@ def identify(screen: "Screen") -> Identity:
 
 def counted_nodes(nodes: Sequence[Node]) -> Iterator[Node]:
     """The nodes that identity rests on. A masked element stands as an empty shell."""
+    return (node for _, node in counted_with_indexes(nodes))
+
+
+def counted_with_indexes(nodes: Sequence[Node]) -> Iterator[tuple[int, Node]]:
     skip_below = None
-    for node in nodes:
+    for index, node in enumerate(nodes):
         if skip_below is not None and node.depth > skip_below:
             continue
         skip_below = None
@@ -69,9 +83,9 @@ def counted_nodes(nodes: Sequence[Node]) -> Iterator[Node]:
             skip_below = node.depth
         elif node.flags & Flag.MASKED:
             skip_below = node.depth
-            yield Node(node.depth, node.tag, flags=node.flags & Flag.FOCUSED)
+            yield index, Node(node.depth, node.tag, flags=node.flags & Flag.FOCUSED)
         elif node.tag != TEXT or node.text.strip():
-            yield node
+            yield index, node
 
 
 @lru_cache(maxsize=1 << 14)
@@ -90,6 +104,9 @@ def node_identity(node: Node, origin: str) -> tuple[str, str, str]:
     meaningful: list[tuple[str, str]] = []
     other: list[tuple[str, str]] = []
     for name, text in sorted(node.attrs):
+        if name in _DRAWN_FROM.get(node.tag, ()):
+            meaningful.append((name, without_address(text, origin)))
+            continue
         if name in _ID_REFERENCES or name in ("style", "value"):
             continue
         text = without_tokens(without_address(text, origin))
@@ -107,7 +124,8 @@ def node_identity(node: Node, origin: str) -> tuple[str, str, str]:
 @lru_cache(maxsize=1 << 12)
 def _paint(style: Pairs, origin: str) -> str:
     painted = [pair for pair in style if pair[0] not in _LAYOUT_STYLES]
-    return screenshot_hash(without_tokens(without_address(repr(painted), origin)))
+    pictures = "".join(found for _, value in painted for found in _INLINE_PICTURE.findall(value))  # not tokens
+    return screenshot_hash(without_tokens(without_address(_LOCAL_REFERENCE.sub("", repr(painted)), origin)) + pictures)
 
 
 def _placement(inline_style: str) -> list[str]:

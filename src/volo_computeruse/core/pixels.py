@@ -4,6 +4,8 @@ from collections.abc import Callable
 from io import BytesIO
 from typing import TYPE_CHECKING
 
+from .errors import RecordingError
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
@@ -18,7 +20,12 @@ class Pixels:
         """A copy that the caller may paint on. It is not cached: one is 3 MB, and a gate has hundreds."""
         from PIL import Image
 
-        return Image.open(BytesIO(self._source)).convert("RGB") if isinstance(self._source, bytes) else self._source()
+        if not isinstance(self._source, bytes):
+            return self._source()
+        try:
+            return Image.open(BytesIO(self._source), formats=["PNG"]).convert("RGB")
+        except (OSError, SyntaxError, ValueError) as error:
+            raise RecordingError(f"a screenshot is damaged: {error}") from error
 
     def png(self) -> bytes:
         if self._png is None:

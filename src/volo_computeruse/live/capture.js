@@ -2,10 +2,12 @@
 (volo, masks, Flag) => {
   const LAYOUT = ["display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow", "float", "position", "content", "content-visibility"];
   const PAINT = [
-    "color", "background-color", "background-image", "border-top-color", "border-bottom-color",
-    "border-top-left-radius", "text-decoration-line", "font-weight", "font-style", "font-size", "opacity", "filter",
+    "color", "background-color", "background-image", "border-color", "border-top-left-radius", "box-shadow",
+    "text-decoration", "font-weight", "font-style", "font-size", "opacity", "filter",
   ];
   const SVG_PAINT = [...PAINT, "fill", "stroke"];
+  const GENERATED_PAINT = ["color", "background-color", "background-image", "border-color", "opacity"];
+  const FOLLOWS_COLOR = ["border", "box", "text", "fill", "stroke", "outline"];
   const CONTROLS = "a[href],button,input,textarea,select,summary,[role=button],[role=link],[role=checkbox]";
   const MAX_INLINE_SOURCE = 20000;
 
@@ -24,7 +26,7 @@
       context.drawImage(element, 0, 0, width, height); // of an animated image, this draws the first frame
       return digest(new Uint32Array(context.getImageData(0, 0, width, height).data.buffer));
     } catch {
-      return "unreadable"; // another origin's picture
+      return "unreadable"; // it shows another origin's picture; foreign.py reads it from outside the page
     }
   };
   const imageDigests = (volo.imageDigests ??= new WeakMap());
@@ -35,12 +37,25 @@
       imageDigests.set(image, { source: image.currentSrc, pixels });
     }
     const { source, pixels } = imageDigests.get(image);
-    return pixels === "unreadable" ? new URL(source).pathname : pixels;
+    return pixels === "unreadable" ? `${pixels} ${source}` : pixels;
   };
+  const canvasPixels = (canvas) => pixelsOf(canvas, canvas.width, canvas.height);
+
+  // A form's fields shadow its properties: with <input name="attributes">, form.attributes is that field.
+  const unshadowed = (node) =>
+    node instanceof HTMLFormElement
+      ? new Proxy({}, {
+        get(_, name) {
+          const member = Reflect.get(HTMLFormElement.prototype, name, node);
+          return typeof member === "function" ? member.bind(node) : member;
+        },
+      })
+      : node;
 
   const isWatched = (field) => {
     if (volo.late && !(volo.adopted && field.getRootNode() === document)) return true;
-    for (let node = field; node; node = node.parentNode ?? node.host ?? node.defaultView) {
+    const above = (node) => (node instanceof ShadowRoot ? node.host : unshadowed(node).parentNode);
+    for (let node = field; node; node = node === window ? null : node === document ? window : above(node)) {
       if (volo.watched.has(node)) return true;
       if (volo.fieldEvents.some((type) => node["on" + type] && volo.hears(node, type, false))) return true;
     }
@@ -66,27 +81,29 @@
   const shadowOf = (element) => element.shadowRoot ?? volo.shadowRoots.get(element);
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused).activeElement;
 
-  const rows = [], nodes = [], described = [], roots = [];
+  const rows = [], nodes = [], described = [], roots = [], probes = [];
+  // No observer reports a script setting a field's value or drawing, so those are asked again at each look.
+  const probe = (read) => (probes.push([read, read()]), probes.at(-1)[1]);
   const add = (node, row) => (nodes.push(node), rows.push(row));
   const boxRow = (box) => (box.width || box.height ? [box.x, box.y, box.width, box.height] : null);
 
-  const visitElement = (element, depth, unrendered) => {
-    const tag = element.localName, computed = getComputedStyle(element), state = [];
+  const visitElement = (node, depth, unrendered) => {
+    const element = unshadowed(node), tag = element.localName, computed = getComputedStyle(node), state = [];
     unrendered ||= computed.display !== "contents" && !element.checkVisibility() && !element.closest("select");
     const box = unrendered ? new DOMRect() : element.getBoundingClientRect();
     let flags = unrendered ? Flag.UNRENDERED : isVisible(element, computed, box) ? Flag.VISIBLE : 0;
     let value = "";
-    if (element === focused && element !== document.body) flags |= Flag.FOCUSED;
-    if (volo.staged.has(element)) flags |= Flag.STAGED;
+    if (node === focused && node !== document.body) flags |= Flag.FOCUSED;
+    if (volo.staged.has(node)) flags |= Flag.STAGED;
     if (element.isContentEditable) flags |= Flag.CONTENT_EDITABLE;
     if (masks && element.matches(masks)) flags |= Flag.MASKED;
     if (flags & Flag.VISIBLE && element.matches(CONTROLS) && isExposed(element, box)) flags |= Flag.EXPOSED;
     if ((tag === "dialog" || element.popover) && element.matches(":modal,:popover-open")) flags |= Flag.MODAL;
     if (tag === "input" || tag === "textarea" || tag === "select") {
-      value = element.value;
+      value = probe(() => element.value);
       if (element.type === "password") volo.secretFields.add(element); // a "show password" button changes the type
       if (volo.secretFields.has(element)) flags |= Flag.SECRET;
-      if (element.checked) flags |= Flag.CHECKED;
+      if (probe(() => element.checked)) flags |= Flag.CHECKED;
       if (element.indeterminate) flags |= Flag.INDETERMINATE;
       if (isWatched(element)) flags |= Flag.WATCHED;
       if (element.files?.length) state.push(["files", [...element.files].map((file) => file.name).join("/")]);
@@ -97,11 +114,12 @@
     if (element.checkValidity && element.matches(":invalid")) flags |= Flag.INVALID;
     if (tag === "option" && element.selected) flags |= Flag.CHECKED;
     if (flags & Flag.VISIBLE && tag === "img") state.push(["pixels", imagePixels(element)]);
-    if (flags & Flag.VISIBLE && tag === "canvas") state.push(["pixels", pixelsOf(element, element.width, element.height)]);
+    if (flags & Flag.VISIBLE && tag === "canvas") state.push(["pixels", probe(() => canvasPixels(node))]);
+    if (volo.drawnText.has(node)) state.push(["drawn", [...volo.drawnText.get(node)].join("\n")]);
     if (tag === "template") state.push(["html", element.innerHTML]);
     if (!box.width && !box.height && (box.x || box.y)) state.push(["corner", `${box.x},${box.y}`]);
     if (element.constructor.formAssociated) state.push(["form-associated", ""]);
-    if (tag === "video") state.push(["pixels", element.currentSrc.split("/").pop()]);
+    if (tag === "video") state.push(["pixels", element.currentSrc.match(/^https?:[^?#]*\/([^?#]*)/)?.[1] ?? ""]);
     if (!unrendered && element !== document.scrollingElement && (element.scrollLeft || element.scrollTop)) {
       state.push(["scroll", `${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`]);
     }
@@ -112,16 +130,18 @@
     if ((tag === "script" || tag === "style") && element.textContent.length > MAX_INLINE_SOURCE) flags |= Flag.OMITTED;
 
     const style = LAYOUT.map((name) => [name, computed.getPropertyValue(name)]);
+    const pseudos = [];
     for (const pseudo of ["::before", "::after"]) {
-      const generated = getComputedStyle(element, pseudo), content = generated.content;
+      const generated = getComputedStyle(node, pseudo), content = generated.content;
       if (content === "none" || content === "normal" || generated.display === "none") continue;
       if (generated.visibility !== "hidden") style.push([pseudo, content], [`${pseudo} display`, generated.display]);
+      if (generated.visibility !== "hidden" && !unrendered) pseudos.push([pseudo, generated]);
       if (generated.float !== "none" || /absolute|fixed/.test(generated.position)) style.push([`${pseudo} out-of-flow`, ""]);
     }
     const attrs = [...element.attributes].map((attribute) => [attribute.name, attribute.value]);
     const row = [depth, tag, value, attrs, flags, boxRow(box), style, state];
-    add(element, row);
-    described.push([element, computed, row]);
+    add(node, row);
+    described.push([node, computed, pseudos, row]);
 
     const shadow = shadowOf(element);
     if (shadow) visitRoot(shadow, shadow.mode === "open" ? "#shadow-root" : "#closed-shadow-root", depth + 1, unrendered);
@@ -129,8 +149,8 @@
   };
   const visitChildren = (parent, depth, unrendered) => {
     if (parent === document.body && volo.curtain?.isConnected) return visitElement(volo.curtain, depth, unrendered);
-    for (let child = parent.firstChild; child; child = child.nextSibling) {
-      if (child.nodeType === Node.ELEMENT_NODE) visitElement(child, depth, unrendered);
+    for (let child = parent.firstChild; child; child = unshadowed(child).nextSibling) {
+      if (unshadowed(child).nodeType === Node.ELEMENT_NODE) visitElement(child, depth, unrendered);
       else if (child.nodeType === Node.COMMENT_NODE) add(child, [depth, "#comment", child.data]);
       else if (child.nodeType === Node.TEXT_NODE) {
         add(child, [depth, "#text", child.data, [], 0, unrendered || !child.data.trim() ? null : boxRow(textBox(child))]);
@@ -189,15 +209,21 @@
   skipNewTransitions();
 
   const moving = [...running].filter((each) => each.playState === "running" && each.effect?.target).map((each) => each.effect);
-  const animated = moving.map((effect) => [effect.target, effect.getKeyframes().flatMap(Object.keys)]);
-  const camel = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  const family = (name) => name.match(/^[a-z]*/)[0]; // borderTopColor and border-color are both "border"
+  const animated = moving.map((effect) => [effect.target, effect.getKeyframes().flatMap(Object.keys).map(family)]);
   const styles = new Map([["[]", 0]]);
-  for (const [element, computed, row] of described) {
+  for (const [element, computed, pseudos, row] of described) {
     const inMotion = animated.flatMap(([target, names]) => (target.contains(element) ? names : []));
-    if (inMotion.includes("color")) inMotion.push("borderTopColor", "borderBottomColor");
+    if (inMotion.includes("color")) inMotion.push(...FOLLOWS_COLOR);
+    const steady = (names) => (inMotion.length ? names.filter((name) => !inMotion.includes(family(name))) : names);
     const names = row[4] & Flag.UNRENDERED ? [] : element instanceof SVGElement ? SVG_PAINT : PAINT;
-    for (const name of names) {
-      if (!inMotion.length || !inMotion.includes(camel(name))) row[6].push([name, computed.getPropertyValue(name)]);
+    for (const name of steady(names)) row[6].push([name, computed.getPropertyValue(name)]);
+    // The browser's own focus ring is "auto", and says nothing that the focus does not.
+    if (names.length && !/none|auto/.test(computed.outlineStyle) && !inMotion.includes("outline")) {
+      row[6].push(["outline-color", computed.outlineColor]);
+    }
+    for (const [pseudo, generated] of pseudos) {
+      row[6].push([`${pseudo} paint`, steady(GENERATED_PAINT).map((name) => generated.getPropertyValue(name)).join(" ")]);
     }
     const text = JSON.stringify(row[6]);
     if (!styles.has(text)) styles.set(text, styles.size);
@@ -208,6 +234,7 @@
 
   volo.nodes = nodes;
   volo.roots = roots;
+  volo.hasSilentChange = () => probes.some(([read, seen]) => read() !== seen);
   return {
     rows,
     styles: [...styles.keys()],

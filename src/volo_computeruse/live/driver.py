@@ -65,7 +65,9 @@ class _Driver:
         return self._page
 
     async def _hash(self) -> str:
-        return (await self._live.observe()).hash if self._live else screenshot_hash(await done(self._raw.screenshot()))
+        if self._live:
+            return (await self._live.observe(afresh=True)).hash
+        return screenshot_hash(await done(self._raw.screenshot()))
 
     async def _navigate(self, url: str) -> str:
         if not self._recorder.episode.steps:

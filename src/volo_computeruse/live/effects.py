@@ -1,21 +1,31 @@
 """What a step sent and stored, worked out from the traffic and the page before and after it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..core.events import Outcome, Write
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..core.volatile import origin_of, relative_to, without_address, without_tokens
+from ..store.secrets import map_text
 from .capture import Capture
 from .traffic import Exchange
 from .writes import came_back_with_errors, form_values, masked_field_names, request_fields, site_path, storage_writes
 
+Scrub = Callable[[str], str]
+"""Removes secrets. It goes before tokens are removed, which could leave half of a secret that no one would know."""
 _BEACONS = frozenset({"ping", "cspreport", "csp_report"})
 
 
 def network_effects(
-    exchanges: Sequence[Exchange], before: Screen, after: Screen, actor: Element | None, uploads: str, *, loaded: bool
+    exchanges: Sequence[Exchange],
+    before: Screen,
+    after: Screen,
+    actor: Element | None,
+    uploads: str,
+    scrub: Scrub,
+    *,
+    loaded: bool,
 ) -> Outcome:
     origin = after.origin
     writes = []
@@ -33,11 +43,11 @@ def network_effects(
         loaded=loaded,
         status=documents[-1].status if loaded and documents else None,
         writes=tuple(writes),
-        fetched=tuple(without_tokens(without_address(url, origin)) for url in fetched),
+        fetched=tuple(without_tokens(without_address(scrub(url), origin)) for url in fetched),
     )
 
 
-def storage_effects(before: Capture | None, after: Capture | None) -> tuple[Write, ...]:
+def storage_effects(before: Capture | None, after: Capture | None, scrub: Scrub) -> tuple[Write, ...]:
     """What an action changed in web storage. What a new document changes as it loads is not the action's doing."""
     if before is None or after is None:
         return ()
@@ -46,9 +56,8 @@ def storage_effects(before: Capture | None, after: Capture | None) -> tuple[Writ
     writes = []
     for origin in sorted(earlier.keys() & later.keys()):
         same_document = earlier[origin]["document"] == later[origin]["document"]
-        writes += storage_writes(
-            earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
-        )
+        old, new = earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
+        writes += storage_writes(map_text(old, scrub), map_text(new, scrub)) if old != new else []
     return tuple(writes)
 
 

@@ -15,16 +15,20 @@ from ..core.pointing import element_at
 from ..core.screen import Screen
 from ..core.tree import Box, Element
 from ..core.volatile import origin_of
-from ..store.recorder import ScreenRecorder
+from ..store import credentials
+from ..store.recorder import ScreenRecorder, without_secrets
 from ..store.recording import Step
-from ..store.redaction import black_out, field_of
+from ..store.redaction import field_of
+from ..store.script_values import from_json, to_json
+from ..store.scrubbing import black_out
+from ..store.secrets import Secrets
 from .capture import Capture, install_script
 from .effects import network_effects, storage_effects
-from .perform import perform, plain
+from .perform import perform
 from .port import as_failure, browser_error, done
 from .settling import Settler
 from .tabs import Tabs
-from .traffic import Traffic
+from .traffic import Exchange, Traffic
 
 _WAIT = ActionEvent(kind="wait")
 _POLL = 0.03
@@ -61,6 +65,7 @@ class LiveEnvironment:
         self._quiet_wait: Step | None = None
         for event, listener in self._traffic.listeners().items():
             page.context.on(event, listener)
+        page.context.on("response", lambda response: self._settler.foreign_pictures.note(response))
 
     @property
     def now(self) -> float:
@@ -78,8 +83,9 @@ class LiveEnvironment:
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.tabs.dialog_handler = handler
 
-    async def observe(self) -> Screen:
-        if outcome := await self._notice_change(self._looks):
+    async def observe(self, *, afresh: bool = False) -> Screen:
+        """`afresh` reads the page even if nothing seems to have run, as someone may have gone behind our back."""
+        if outcome := await self._notice_change(self._looks, afresh=afresh):
             self._news.append(outcome)
         self._looks += 1
         return self._shown
@@ -96,14 +102,18 @@ class LiveEnvironment:
             result = await perform(action, self.tabs, self._handle_for, timeout)
         except browser_error() as error:
             failure = as_failure(error)
+        try:
+            value = from_json(to_json(result)) if action.kind == "evaluate" else None
+        except ValueError as error:
+            value, failure = None, Failure(f"evaluate: the result cannot be recorded: {error}")
         if action.kind == "upload":
             self._uploads += action.value
         seen = await self._settler.settle()
         switched = self.tabs.current.id != before.tab
         outcome = Outcome(
             failure=failure,
-            writes=() if switched else storage_effects(capture_before, seen),
-            value=plain(result) if action.kind == "evaluate" else None,
+            writes=() if switched else storage_effects(capture_before, seen, self._recorder.redactor.text),
+            value=value,
             image=self._blacked_out(result, action, before) if action.kind == "screenshot" and result else None,
         )
         return await self._record(event, seen, outcome, actor=actor)
@@ -137,12 +147,12 @@ class LiveEnvironment:
             else:
                 self._quiet_wait = self._add(_WAIT, self._stored, Outcome(), seconds=self.now - self._since, due=due)
 
-    async def _notice_change(self, looks: int | None) -> Outcome | None:
+    async def _notice_change(self, looks: int | None, *, afresh: bool = False) -> Outcome | None:
         """Record whatever the page has done by itself since the last look."""
         if not self._started:
             await self._start()
             return None
-        seen = await self._settler.glance(self._capture)
+        seen = await self._settler.glance(None if afresh else self._capture)
         has_news = self._traffic.has_writes or self.tabs.has_news or len(self.tabs.open) != len(self._shown.tabs)
         if not has_news and (seen is None or (self._capture and seen.nodes is self._capture.nodes)):
             self._capture = seen
@@ -164,8 +174,9 @@ class LiveEnvironment:
         page = self.tabs.current.page
         self._origin = self._origin or origin_of(page.url)
         await done(page.context.add_init_script(install_script()))  # so that a new tab is watched from its first script
-        await self._keep(await self._settler.settle())
-        self._traffic.take()
+        seen = await self._settler.settle()
+        await self._learn_credentials(self._traffic.take())
+        await self._keep(seen)
         self._recorder.begin(self._stored, self._due())
 
     async def _record(
@@ -175,8 +186,12 @@ class LiveEnvironment:
         loaded = self.tabs.current.id == before.tab and seen is not None and self._is_new_document(seen)
         if loaded:
             self._recorder.redactor.new_document()
+        exchanges = self._traffic.take()
+        if (exchanges or event.kind == "evaluate") and (news := await self._learn_credentials(exchanges)):
+            event = without_secrets(event, news)
         await self._keep(seen)
-        network = network_effects(self._traffic.take(), before, self._shown, actor, self._uploads, loaded=loaded)
+        scrub = self._recorder.redactor.text
+        network = network_effects(exchanges, before, self._shown, actor, self._uploads, scrub, loaded=loaded)
         if loaded:
             self._uploads = ""
         outcome = replace(
@@ -193,6 +208,15 @@ class LiveEnvironment:
         if self.listener:
             self.listener(self._stored, stored)
         return replace(outcome, writes=stored.writes)
+
+    async def _learn_credentials(self, exchanges: Sequence[Exchange]) -> Secrets | None:
+        redactor = self._recorder.redactor
+        cookies = await done(self.tabs.current.page.context.cookies()) if self.tabs.open else []
+        redactor.note_cookies(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
+        headers = [value for each in exchanges for value in credentials.in_headers(each.request.headers)]
+        if news := redactor.learn_credentials(credentials.in_cookies(cookies), headers):
+            self._recorder.withdraw(news)
+        return news
 
     def _add(self, event: ActionEvent, before: Screen, outcome: Outcome, **details: Any) -> Step:
         event = event.model_copy(update={"screen": before.hash, "screen_after": self._stored.hash})
@@ -268,4 +292,4 @@ def _result(outcome: Outcome) -> JsonValue:
             "error": "TimeoutError" if outcome.failure.timeout else "Error",
             "message": outcome.failure.message,
         }
-    return {"ok": True} if outcome.value is None else {"ok": True, "value": outcome.value}
+    return {"ok": True} if outcome.value is None else {"ok": True, "value": to_json(outcome.value)}

@@ -8,7 +8,17 @@ from typing import Any
 from ..core.errors import VoloError
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# Chromium heeds only the last --disable-features, so this also names what Playwright's own list switches off.
+_UNWANTED_FEATURES = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying",
+    "OptimizationHints,PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning",
+    # Each new context would draw an address bar that nobody sees, for a second of CPU time.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+)
 CHROMIUM_FLAGS = (
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

@@ -1,6 +1,5 @@
 """Doing an ActionEvent in Playwright."""
 
-import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -124,10 +123,3 @@ async def _drag(page: Any, source: Any, target: Any, options: dict[str, Any], ti
     finally:
         with suppress(browser_error()):
             await done(page.mouse.up())
-
-
-def plain(value: Any) -> Any:
-    """What a script returned, as JSON: dates and the like become text."""
-    return json.loads(
-        json.dumps(value, default=str), parse_int=lambda digits: int(digits) if len(digits) < 19 else float(digits)
-    )

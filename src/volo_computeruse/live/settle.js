@@ -13,7 +13,11 @@ async (volo, { budget, endless, shortTimer }) => {
   const loading = () => document.readyState !== "complete" || document.fonts.status === "loading";
 
   const sites = new Map();
-  let still = budget <= 0;
+  // Where scripts are off, as in a sandboxed frame, no callback of ours runs either.
+  const scriptless = matchMedia("(scripting: none)").matches;
+  if (scriptless) volo.wakes++;
+  else if (volo.hasSilentChange?.()) volo.wakes++;
+  let still = budget <= 0 || scriptless;
   while (!still && native.now() < deadline) {
     const before = volo.changes;
     await frame();

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..core.errors import VoloError
 from .capture import Capture, capture
+from .foreign import ForeignPictures
 from .port import browser_error, done
 from .tabs import Tabs
 from .traffic import Traffic
@@ -20,6 +21,7 @@ class Settler:
     def __init__(self, tabs: Tabs, traffic: Traffic, masks: Sequence[str]) -> None:
         self._tabs, self._traffic, self._masks = tabs, traffic, masks
         self._endless_timers: set[str] = set()
+        self.foreign_pictures = ForeignPictures()
 
     async def glance(self, previous: Capture | None, budget: float = 0) -> Capture | None:
         """The current tab, or None if every tab has closed. A navigation that cuts the reading short is sat out."""
@@ -30,7 +32,9 @@ class Settler:
                 if not self._tabs.open:
                     return None
                 page, endless = self._tabs.current.page, self._endless_timers
-                return await capture(page, masks=self._masks, budget=budget, endless=endless, previous=previous)
+                seen = await capture(page, masks=self._masks, budget=budget, endless=endless, previous=previous)
+                await self.foreign_pictures.fill_in(seen.nodes, page)
+                return seen
             except browser_error() as error:
                 if "is not a valid selector" in str(error):
                     raise VoloError(f"a mask must be a CSS selector, and one of these is not: {self._masks}") from error

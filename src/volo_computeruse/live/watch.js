@@ -26,6 +26,7 @@
     sockets: new Set(),
     watched: new WeakSet(),
     secretFields: new WeakSet(),
+    drawnText: new WeakMap(), // by canvas
     shadowRoots: new WeakMap(),
     staged: new WeakSet(), // what faults have added
     curtain: null, // a fault's element that stands for the whole body
@@ -48,7 +49,10 @@
   const trackTimer = (name, cancel, family, repeats) => {
     window[name] = new Proxy(window[name], {
       apply(original, _, [callback, ...rest]) {
-        if (typeof callback !== "function") return original.call(window, callback, ...rest);
+        if (typeof callback !== "function") {
+          if (name === "setTimeout") setTimeout(() => {}, rest[0]); // code in a string is awaited through a twin
+          return original.call(window, callback, ...rest);
+        }
         const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
         const timer = { delay, due: native.now() + delay, site: `${delay} ${callSite()}` };
         const run = function (...args) {
@@ -68,11 +72,41 @@
   trackTimer("setInterval", "clearInterval", "timer", true);
   trackTimer("requestAnimationFrame", "cancelAnimationFrame", "frame", false);
 
+  if (window.requestIdleCallback) trackTimer("requestIdleCallback", "cancelIdleCallback", "idle", false);
+
+  // Work that answers with an event is awaited like a timer, for at most `patience` milliseconds.
+  const listen = EventTarget.prototype.addEventListener;
+  const awaitAnswer = (source, types, patience) => {
+    const timer = { delay: 0, due: native.now(), site: `answer ${callSite()}` };
+    const end = () => {
+      if (volo.timers.delete(timer)) volo.wakes++;
+      for (const type of types) source.removeEventListener(type, end);
+    };
+    volo.timers.set(timer, timer);
+    for (const type of types) listen.call(source, type, end);
+    native.setTimeout(end, patience);
+  };
+  const MAY_ANSWER = 500, WILL_ANSWER = 3000;
+  after(Worker.prototype, "postMessage", (worker) => awaitAnswer(worker, ["message", "error"], MAY_ANSWER));
+  after(WebSocket.prototype, "send", (socket) => awaitAnswer(socket, ["message", "close"], MAY_ANSWER));
+  after(IDBFactory.prototype, "open", (_, __, request) => awaitAnswer(request, ["success", "error", "blocked"], WILL_ANSWER));
+  after(IDBDatabase.prototype, "transaction", (_, __, work) => awaitAnswer(work, ["complete", "abort"], WILL_ANSWER));
+  for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
+    after(FileReader.prototype, name, (reader) => awaitAnswer(reader, ["loadend"], WILL_ANSWER));
+  }
+  // Playwright hears of a navigation, or of the download that it turns into, later than the page does.
+  window.navigation?.addEventListener("navigate", ({ destination }) => {
+    if (!destination.sameDocument) awaitAnswer(navigation, ["navigatesuccess"], MAY_ANSWER);
+  });
+  new PerformanceObserver(() => volo.wakes++).observe({ type: "resource" }); // a reply's handlers ran
+
   for (const name of ["WebSocket", "EventSource", "Worker"]) {
     window[name] = new Proxy(window[name], {
       construct(original, args, target) {
         const source = Reflect.construct(original, args, target);
         volo.sockets.add(source);
+        if (name === "WebSocket") awaitAnswer(source, ["message", "close"], MAY_ANSWER);
+        if (name === "EventSource") awaitAnswer(source, ["message", "error"], MAY_ANSWER);
         source.addEventListener("message", () => volo.wakes++);
         source.addEventListener("close", () => volo.sockets.delete(source));
         return source;
@@ -82,7 +116,6 @@
 
   const changed = () => volo.changes++;
   const observer = new MutationObserver(changed);
-  const listen = EventTarget.prototype.addEventListener;
   volo.observe = (root) => {
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
     for (const type of ["input", "change", "scroll", "focusin", "focusout", "load", "toggle", "animationend"]) {
@@ -116,6 +149,13 @@
     }
     volo.adopted = true;
   };
+
+  for (const name of ["fillText", "strokeText"]) {
+    after(CanvasRenderingContext2D.prototype, name, ({ canvas }, [text]) => {
+      if (!volo.drawnText.has(canvas)) volo.drawnText.set(canvas, new Set());
+      if (volo.drawnText.get(canvas).size < 10000) volo.drawnText.get(canvas).add(String(text));
+    });
+  }
 
   // A WebGL canvas reads as blank between frames unless it keeps its buffer.
   HTMLCanvasElement.prototype.getContext = new Proxy(HTMLCanvasElement.prototype.getContext, {

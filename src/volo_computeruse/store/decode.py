@@ -9,13 +9,15 @@ from typing import Any, overload
 from pydantic import ValidationError
 
 from ..core.errors import RecordingError
+from ..core.events import Outcome
 from ..core.hashing import HASH_VERSION, Identity
 from ..core.screen import Screen, Tab
 from ..core.tree import COMMENT, DOCUMENT, TEXT, Node
 from . import limits
-from .pictures import PictureReader
+from .pictures import PictureReader, check_png
 from .recording import Episode, Recording, Step
 from .schema import FORMAT, VERSION, Document, StoredEpisode, StoredScreen, numbers
+from .script_values import from_json
 from .unpack import check_nesting
 
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
@@ -111,6 +113,15 @@ def _screen(stored: StoredScreen, document: Document, pictures: PictureReader) -
     )
 
 
+def _outcome(stored: Outcome) -> Outcome:
+    if stored.image is not None:
+        check_png(stored.image)
+    try:
+        return stored if stored.value is None else replace(stored, value=from_json(stored.value))
+    except (ValueError, AttributeError, TypeError) as error:
+        raise RecordingError("a script's result is damaged") from error
+
+
 def _episode(stored: StoredEpisode, screens: Sequence[Screen], hash_again: bool) -> Episode:
     def screen_at(index: int | None) -> Screen | None:
         if (index is None) != (stored.start is None) or (index is not None and index >= len(screens)):
@@ -121,7 +132,7 @@ def _episode(stored: StoredEpisode, screens: Sequence[Screen], hash_again: bool)
     steps = []
     for stored_step in stored.steps:
         after = screen_at(stored_step.after)
-        step = replace(Step(**vars(stored_step)), after=after)
+        step = replace(Step(**vars(stored_step)), after=after, outcome=_outcome(stored_step.outcome))
         if before and after:
             hashes = {"screen": before.hash, "screen_after": after.hash}
             if hash_again:

@@ -1,6 +1,7 @@
 """A Recording as plain data."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from ..core.hashing import HASH_VERSION
@@ -10,6 +11,7 @@ from . import limits
 from .pictures import PictureWriter
 from .recording import Episode, Recording, Step
 from .schema import FORMAT, VERSION, NodeRow, Picture, StoredStep, pack_numbers
+from .script_values import to_json
 
 T = TypeVar("T", bound=Hashable)
 
@@ -65,4 +67,6 @@ def _episode(episode: Episode, screens: Table[Screen]) -> dict[str, Any]:
 
 
 def _step(step: Step, screens: Table[Screen]) -> dict[str, Any]:
-    return StoredStep.model_validate(vars(step) | {"after": step.after and screens[step.after]}).model_dump()
+    outcome = replace(step.outcome, value=to_json(step.outcome.value))
+    stored = vars(step) | {"after": step.after and screens[step.after], "outcome": outcome}
+    return StoredStep.model_validate(stored).model_dump()

@@ -1,17 +1,14 @@
 """Reading and writing `.volo` files."""
 
-import os
 from pathlib import Path
-from uuid import uuid4
-
-import msgpack
 
 from ..core.errors import RecordingError
 from . import journal, limits
+from .atomic import write_atomically
 from .decode import decode
 from .encode import encode
 from .recording import Recording
-from .unpack import ZSTD_MAGIC, compress, decompress, unpack
+from .unpack import ZSTD_MAGIC, compress, decompress, pack, unpack
 
 
 def load(path: Path) -> Recording:
@@ -30,29 +27,17 @@ def load(path: Path) -> Recording:
         raise RecordingError(f"cannot read the recording {path}: {error.strerror}") from error
     except RecordingError as error:
         raise RecordingError(f"cannot read the recording {path}: {error}") from error
+    except MemoryError:
+        raise RecordingError(f"cannot read the recording {path}: it needs more memory than there is") from None
 
 
 def save(recording: Recording, path: Path) -> None:
     try:
-        packed = msgpack.packb(encode(recording))
+        packed = pack(encode(recording))
         limits.at_most(len(packed), limits.MAX_UNPACKED_BYTES, "unpacked bytes")
         decode(unpack(packed))  # a file that would not open must not replace one that does
         write_atomically(path, compress(packed, 15))
     except OSError as error:
         raise RecordingError(f"cannot write the recording {path}: {error.strerror}") from error
-    except RecordingError as error:
+    except (RecordingError, ValueError) as error:
         raise RecordingError(f"cannot write the recording {path}: {error}") from error
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid4().hex}")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from io import BytesIO
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -70,20 +71,33 @@ class PictureReader:
             raise RecordingError("a picture names rows that are not there")
         if any(self._packs[self._pack_of(row)].width != picture.width for row in set(rows)):
             raise RecordingError("a picture's rows are of another width")
-        return Pixels(partial(self._image, picture.width, rows))
+        return Pixels(partial(self._image, picture))
 
     def _pack_of(self, row: int) -> int:
         return bisect_right(self._starts, row) - 1
 
-    def _image(self, width: int, rows: Sequence[int]) -> "Image":
+    def _image(self, picture: Picture) -> "Image":
         from PIL import Image
 
+        width, rows = picture.width, numbers(picture.rows)
         stride, found = width * CHANNELS, {}
         for row in sorted(set(rows)):  # in order, so that each pack is unpacked once
             pack = self._pack_of(row)
             start = (row - self._starts[pack]) * stride
             found[row] = self._unpacked(pack)[start : start + stride]
         return Image.frombytes("RGB", (width, len(rows)), b"".join([found[row] for row in rows]))
+
+
+def check_png(png: bytes) -> None:
+    """Its size and checksums, without decoding it."""
+    from PIL.PngImagePlugin import PngImageFile
+
+    try:
+        with PngImageFile(BytesIO(png)) as image:
+            limits.at_most(image.width * image.height, limits.MAX_IMAGE_PIXELS, "pixels in an image")
+            image.verify()
+    except (OSError, SyntaxError, ValueError, IndexError) as error:
+        raise RecordingError("a screenshot is damaged") from error
 
 
 def _size(pack: Pack) -> int:

@@ -1,6 +1,7 @@
 """Building a recording, one step at a time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..core.volatile import origin_of
 from .journal import Journal
 from .recording import Episode, Recording, Step
 from .redaction import Redactor
+from .scrubbing import black_out, scrub_screen
 from .secrets import Secrets
 
 
@@ -70,3 +72,36 @@ class ScreenRecorder(ComputerUseRecorder):
 
     def add(self, step: Step) -> None:
         self._add(step)
+
+    def withdraw(self, secrets: Secrets) -> None:
+        """Take values that have turned out to be credentials out of the steps so far. Hashes stay as they were."""
+        episode = self._episode
+        nodes = [node for screen in episode.screens() for node in screen.nodes]
+        texts = {node.text for node in nodes} | {text for node in nodes for _, text in node.attrs + node.state}
+        texts |= {repr((step.event, replace(step.outcome, image=None))) for step in episode.steps}
+        if not secrets.find("\0".join(texts)):
+            return
+        episode.start = episode.start and _without(secrets, episode.start)
+        episode.steps[:] = [
+            replace(
+                step,
+                event=without_secrets(step.event, secrets),
+                result=secrets.scrub_all(step.result),
+                after=step.after and _without(secrets, step.after),
+                outcome=secrets.scrub_all(step.outcome),
+            )
+            for step in episode.steps
+        ]
+        if self._journal:
+            self._journal.rewrite(self.recording, episode)
+
+
+def without_secrets(event: ActionEvent, secrets: Secrets) -> ActionEvent:
+    texts = {"target": event.target, "value": event.value, "options": event.options}
+    return event.model_copy(update=secrets.scrub_all(texts))
+
+
+def _without(secrets: Secrets, screen: Screen) -> Screen:
+    clean, boxes = scrub_screen(screen, secrets, secrets.scrub)
+    pixels = screen.pixels.painted(black_out(boxes)) if boxes and screen.pixels else screen.pixels
+    return replace(clean, known_identity=screen.identity, pixels=pixels)

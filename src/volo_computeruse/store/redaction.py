@@ -1,25 +1,22 @@
 """Taking secrets out of screens and actions, by field as well as by value, before anything is kept."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, unquote, unquote_plus
 
 from ..core.events import ActionEvent, Outcome, Write
 from ..core.screen import Screen
-from ..core.tree import DOCUMENT, TEXT, Box, Element, Flag, Node
-from ..core.volatile import is_token_name
-from .secrets import Secrets, length_token
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from ..core.tree import TEXT, Box, Element, Flag
+from .scrubbing import scrub_screen
+from .secrets import ISSUED, Secrets, length_token, map_text
 
 TEXT_ENTRY = frozenset({"type", "keystrokes", "insert_text"})
 KEYS = frozenset({"key", "key_down", "key_up"})
 PASSWORD_NAME = re.compile(r"passw(?:or)?d|pwd|passphrase|passcode|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
 _CHARACTER_KEY = re.compile(r"(?:Shift\+)?(?:(.)|Key([A-Z])|Digit(\d)|(Space))", re.S)
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/?#@\s:]*:([^/?#@\s]+)@")
+_QUERY_VALUE = re.compile(r"(?<=[=/])[^&#/?=]+")
 _SHORTEST_SCRUBBED = 4
 _SURELY_NOT_A_WORD = 10
 _TELLING_PREFIX = 6
@@ -48,6 +45,12 @@ class Redactor:
         self._passwords: set[str] = set()
         self._query_fields: set[str] = set()
         self._public_text: set[str] = set()
+        self._entered: set[str] = set()
+        self._cookie_pairs: set[str] = set()
+        self._keys_so_far = ""
+        """The last keys, as far as they spell the start of a named secret."""
+        self._typed_by_key = ""
+        """The secret text of the current action, of which a page may send each beginning."""
 
     @property
     def has_secrets(self) -> bool:
@@ -60,10 +63,16 @@ class Redactor:
         if text and self._is_secret_entry(action, text, before):
             value = self.secrets.token_for(text)
             self._note_password(text if action.kind in TEXT_ENTRY else "")
+            if len(self._keys_so_far) >= _SHORTEST_SCRUBBED:
+                self._note_password(self._keys_so_far)
         elif text:
             self._public_text.add(text)
+            self._entered.add(text)
+        self._typed_by_key = text if text and action.kind == "keystrokes" and self.text(value) != text else ""
+        if action.kind == "navigate" and (login := _USER_AND_PASSWORD.search(value)):
+            self._note_password(unquote(login[1]))
         scrubbed = {"target": action.target, "value": value, "options": action.options}
-        return action.model_copy(update=self.secrets.scrub_all(scrubbed) | {"files": ()})
+        return action.model_copy(update=map_text(scrubbed, self.text) | {"files": ()})
 
     def screen(self, raw: Screen) -> tuple[Screen, list[Box]]:
         """The screen that may be stored, without pixels, and the boxes to black out of them."""
@@ -73,20 +82,8 @@ class Redactor:
                 self._note_password(element.value)
                 if name := element.attrs.get("name"):
                     self._query_fields.add(f"{quote_plus(name)}={quote_plus(element.value)}")
-        nodes, hidden, parents = list[Node](), list[Box](), dict[int, Node]()
-        for index, node in enumerate(raw.nodes):
-            parents[node.depth] = node
-            clean = self._node(node, secret=index in fields)
-            shows = clean.text != node.text or (node.tag != DOCUMENT and _shown_attrs(clean) != _shown_attrs(node))
-            if shows or clean.style != node.style:
-                # An option has no box, but its select shows it.
-                above = (parents[depth] for depth in range(node.depth, 0, -1))
-                select = next((parent for parent in above if parent.tag == "select"), node)
-                hidden += filter(None, [node.box or select.box])
-            nodes.append(clean)
-        tabs = tuple(tab._replace(url=self.text(tab.url), title=self.text(tab.title)) for tab in raw.tabs)
-        stored = raw.changed(nodes=tuple(nodes), url=self.text(raw.url), title=self.text(raw.title), tabs=tabs)
-        self._public_text.update((stored.url, *(node.text for node in nodes if node.tag == TEXT)))
+        stored, hidden = scrub_screen(raw, self.secrets, self.text, fields)
+        self._public_text.update((stored.url, *(node.text for node in stored.nodes if node.tag == TEXT)))
         return stored, hidden
 
     def outcome(self, outcome: Outcome) -> Outcome:
@@ -94,8 +91,33 @@ class Redactor:
             replace(download, content=None) if self._holds_secret(download.content) else download
             for download in outcome.downloads
         )
-        writes, fetched = tuple(map(self._write, outcome.writes)), tuple(map(self.text, outcome.fetched))
-        return self.secrets.scrub_all(replace(outcome, writes=writes, downloads=downloads, fetched=fetched))
+        failure = outcome.failure
+        clean = replace(
+            outcome,
+            failure=failure and replace(failure, message=self.secrets.scrub_cut_short(failure.message)),
+            writes=tuple(map(self._write, outcome.writes)),
+            fetched=tuple(map(self._without_beginnings, outcome.fetched)),
+            downloads=downloads,
+            value=map_text(outcome.value, self._without_cookies),
+        )
+        return map_text(clean, self.text)
+
+    def learn_credentials(self, cookies: Iterable[str], headers: Iterable[str]) -> Secrets | None:
+        """Returns the values that are news, if any: earlier steps may hold them."""
+        tokens = {value: ISSUED for value in cookies if value not in self._entered}
+        for value in headers:  # one that the agent typed must still be matched in replay
+            tokens[value] = length_token(value) if any(value in text for text in self._entered) else ISSUED
+        news = Secrets()
+        learned = [
+            news.learn_credential(value, token)
+            for value, token in tokens.items()
+            if self.secrets.learn_credential(value, token)
+        ]
+        return news if learned else None
+
+    def note_cookies(self, pairs: Iterable[str]) -> None:
+        """`name=value` of every cookie, however ordinary, to keep `document.cookie` out of what scripts return."""
+        self._cookie_pairs.update(pairs)
 
     def new_document(self) -> None:
         self._secret_paths.clear()
@@ -106,16 +128,38 @@ class Redactor:
                 if pair in text:
                     name, _, value = pair.partition("=")
                     text = re.sub(rf"(?<=[?&]){re.escape(pair)}(?![^&#])", f"{name}={length_token(value)}", text)
-        return self.secrets.scrub(text)
+        return self.secrets.scrub(_USER_AND_PASSWORD.sub("", text) if "@" in text else text)
+
+    def _without_cookies(self, text: str) -> str:
+        parts = text.split("; ")
+        return "; ".join(f"{part.partition('=')[0]}={ISSUED}" if part in self._cookie_pairs else part for part in parts)
+
+    def _without_beginnings(self, url: str) -> str:
+        def hidden(part: re.Match[str]) -> str:
+            value = unquote_plus(part[0])
+            return self.secrets.token_for(value) if self._is_beginning(value) else part[0]
+
+        return _QUERY_VALUE.sub(hidden, url) if self._typed_by_key else url
+
+    def _is_beginning(self, value: str) -> bool:
+        return len(value) > 2 and self._typed_by_key.startswith(value)
+
+    def _spells_secret(self, action: ActionEvent, text: str) -> bool:
+        """Follows single keys, wherever they go. In the middle of other text, one or two could be chance."""
+        keys = self._keys_so_far + text if len(text) == 1 and action.kind != "type" else ""
+        endings = (keys[start:] for start in range(len(keys)))
+        self._keys_so_far = next((ending for ending in endings if self._begins_secret(ending, 1)), "")
+        return len(self._keys_so_far) > 2
 
     def _is_secret_entry(self, action: ActionEvent, text: str, before: Screen | None) -> bool:
-        if before is None:
-            return bool(PASSWORD_NAME.search(action.target))
-        field = field_of(action, before)
+        spells_secret = self._spells_secret(action, text)
+        field = field_of(action, before) if before else None
         if field is None:
-            return bool(PASSWORD_NAME.search(action.target)) or self._begins_secret(text, _TELLING_PREFIX)
+            begins_secret = text not in self.secrets.named.values() and self._begins_secret(text, _TELLING_PREFIX)
+            return bool(PASSWORD_NAME.search(action.target)) or spells_secret or begins_secret
         whole = text if action.kind == "type" else field.value + text
-        if self._begins_secret(whole, 1 if len(text) == 1 and action.kind != "type" else _TELLING_PREFIX):
+        shortest = 1 if len(text) == 1 and action.kind != "type" else _TELLING_PREFIX
+        if spells_secret or self._begins_secret(whole, shortest):
             self._secret_paths.add(field.path)
         elif action.kind == "type" or not self._held_telling_secret(field):
             self._secret_paths.discard(field.path)
@@ -145,25 +189,6 @@ class Redactor:
         if len(value) >= _SHORTEST_SCRUBBED and not is_public:
             self.secrets.learn_password(value)
 
-    def _node(self, node: Node, *, secret: bool) -> Node:
-        text, attrs, flags = node.text, node.attrs, node.flags
-        if secret:
-            text, flags = self.secrets.token_for(text), flags | Flag.SECRET
-            attrs = tuple((name, self.secrets.token_for(value) if name == "value" else value) for name, value in attrs)
-        elif node.tag in ("input", "meta") and _holds_token(dict(attrs)):
-            text = text and "[token]"
-            attrs = tuple((name, "[token]" if name in ("value", "content") else value) for name, value in attrs)
-        return Node(
-            node.depth,
-            node.tag,
-            text and self.text(text),
-            tuple([(name, self.text(value)) for name, value in attrs]),
-            flags,
-            None if node.tag == TEXT else node.box,  # a text's box served only for blacking it out
-            _scrubbed_style(node.style, self.secrets),
-            self.secrets.scrub_all(node.state) if node.state else (),
-        )
-
     def _write(self, write: Write) -> Write:
         fields = tuple(
             (name, self.secrets.token_for(value) if self._is_password(name, value) else value)
@@ -173,35 +198,8 @@ class Redactor:
 
     def _is_password(self, name: str, value: str) -> bool:
         is_named_so = bool(PASSWORD_NAME.search(name)) and self.has_secrets
-        return is_named_so or (len(value) > 2 and value in self._passwords)
+        return is_named_so or (len(value) > 2 and value in self._passwords) or self._is_beginning(value)
 
     def _holds_secret(self, content: bytes | None) -> bool:
         text = (content or b"").decode("utf-8", "replace")
         return self.secrets.scrub(text) != text
-
-
-def black_out(boxes: Sequence[Box]) -> "partial[None]":
-    return partial(_fill, boxes)
-
-
-def _fill(boxes: Sequence[Box], image: "Image") -> None:
-    for x, y, width, height in boxes:
-        image.paste((40, 40, 40), (int(x), int(y), int(x + width) + 1, int(y + height) + 1))
-
-
-def _holds_token(attrs: dict[str, str]) -> bool:
-    return (
-        attrs.get("type", "hidden") == "hidden"
-        and is_token_name(attrs.get("name", ""))
-        and ("type" in attrs or "content" in attrs)
-    )
-
-
-def _shown_attrs(node: Node) -> list[str]:
-    return [value for name, value in node.attrs if name in ("placeholder", "alt")]
-
-
-def _scrubbed_style(style: tuple[tuple[str, str], ...], secrets: Secrets) -> tuple[tuple[str, str], ...]:
-    if not any('"' in value for _, value in style):  # only a URL or generated content can hold a page's text
-        return style
-    return tuple((name, secrets.scrub(value) if '"' in value else value) for name, value in style)

@@ -2,18 +2,21 @@
 
 import struct
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, FailFast, Field, JsonValue
 
 from ..core.errors import RecordingError
 from ..core.events import ActionEvent, Outcome
-from ..core.tree import Pairs
 from . import limits
 
 FORMAT = "volo"
 VERSION = 1
 
+T = TypeVar("T")
+List = Annotated[list[T], FailFast()]
+"""A million errors would take more memory than the data did."""
+Pairs = Annotated[tuple[tuple[str, str], ...], FailFast()]
 Index = Annotated[int, Field(ge=0)]
 Seconds = Annotated[float, Field(ge=0)]
 Side = Annotated[int, Field(gt=0, le=limits.MAX_IMAGE_PIXELS)]
@@ -43,7 +46,7 @@ class StoredScreen(Stored):
     title: str
     viewport: tuple[Index, Index]
     scroll: tuple[int, int]
-    tabs: list[tuple[Index, str, str, Index | None]]
+    tabs: List[tuple[Index, str, str, Index | None]]
     tab: Index
     origin: str
     identity: tuple[str, str, str]
@@ -69,7 +72,7 @@ class StoredEpisode(Stored):
     origin: str
     opened: bool
     label: str
-    steps: list[StoredStep]
+    steps: List[StoredStep]
     extras: dict[str, Any]
 
 
@@ -79,12 +82,12 @@ class Document(Stored):
     hash_version: int
     session_name: str
     secret_lengths: dict[str, Annotated[int, Field(ge=0, le=1 << 20)]]
-    episodes: list[StoredEpisode]
-    screens: list[StoredScreen]
-    nodes: list[NodeRow]
-    boxes: list[tuple[float, float, float, float] | None]
-    styles: list[Pairs]
-    packs: list[Pack]
+    episodes: List[StoredEpisode]
+    screens: List[StoredScreen]
+    nodes: List[NodeRow]
+    boxes: List[tuple[float, float, float, float] | None]
+    styles: List[Pairs]
+    packs: List[Pack]
     extras: dict[str, Any]
 
 

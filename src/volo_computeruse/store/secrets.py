@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -13,6 +14,9 @@ from ..core.hashing import screenshot_hash
 
 T = TypeVar("T")
 TOKEN = re.compile(r"<secret:[^<>]+>|<password:\d+>")
+ISSUED = "[token]"
+"""Stands for what the site issued, such as a session id, which replay has no need to match."""
+_SHORTEST_TELLING = 4
 _ESCAPES = {"\n": r"\n", "\r": r"\r", "\t": r"\t", " ": "+", "'": "&#39;", '"': "&#34;"}
 
 
@@ -46,14 +50,31 @@ class Secrets:
             self._passwords = [known for known in self._passwords if known != value[:-1]] + [value]
             self._compile()
 
+    def learn_credential(self, value: str, token: str) -> bool:
+        """From now on, put `token` for the value of a cookie or header. Returns whether the value is news."""
+        if is_new := self.scrub(value) == value and value not in self._tokens:
+            self._tokens[value] = token
+            self._compile()
+        return is_new
+
     def token_for(self, value: str) -> str:
         """What a secret field keeps of its value."""
         return value if not value or TOKEN.fullmatch(value) else self._tokens.get(value) or length_token(value)
 
     def scrub(self, text: str) -> str:
-        if self._pattern is None:
-            return text
-        return self._pattern.sub(lambda found: self._replacements[(found.lastindex or 1) - 1] or found[0], text)
+        return text if self._pattern is None else self._scrub(text)
+
+    def find(self, text: str) -> list[tuple[int, int]]:
+        """Where each secret in the text begins and ends."""
+        matches = self._pattern.finditer(text) if self._pattern else ()
+        return [found.span() for found in matches if self.scrub(found[0]) != found[0]]
+
+    def scrub_cut_short(self, text: str) -> str:
+        """Also remove the start of a secret before an ellipsis, which is how Playwright's errors quote a page."""
+        for value in (*self._tokens, *self._passwords) if "…" in text else ():
+            for length in range(len(value) - 1, _SHORTEST_TELLING - 1, -1):
+                text = text.replace(value[:length] + "…", self.token_for(value) + "…")
+        return self.scrub(text)
 
     def scrub_all(self, value: T) -> T:
         """Scrub every string in nested lists, tuples, dicts and dataclasses."""
@@ -63,11 +84,13 @@ class Secrets:
         secrets = self._tokens | {value: length_token(value) for value in self._passwords}
         # A token is matched first and kept, so that scrubbing twice changes nothing.
         forms: list[tuple[str, str | None]] = [(TOKEN.pattern, None)]
-        forms += [(_any_spelling(token), token) for token in self._tokens.values()]
+        forms += [(_any_spelling(token), token) for token in map(named_token, self.named)]
         for value in sorted(secrets, key=len, reverse=True):
             forms += [(form, secrets[value]) for form in (_any_spelling(value), *_base64_forms(value))]
-        self._replacements = [token for _, token in forms]
         self._pattern = re.compile("|".join(f"({form})" for form, _ in forms)) if secrets else None
+        if self._pattern:
+            substitute = partial(self._pattern.sub, lambda found: forms[(found.lastindex or 1) - 1][1] or found[0])
+            self._scrub = lru_cache(maxsize=1 << 15)(substitute)  # consecutive screens share most of their text
 
 
 def map_text(value: T, change: Callable[[str], str]) -> T:
@@ -79,6 +102,8 @@ def map_text(value: T, change: Callable[[str], str]) -> T:
         changed = {map_text(key, change): map_text(item, change) for key, item in value.items()}
     elif type(value) in (list, tuple):
         changed = type(changed)(map_text(item, change) for item in changed)
+    elif isinstance(value, tuple) and hasattr(value, "_make"):
+        changed = value._make(map_text(item, change) for item in value)
     elif is_dataclass(value) and not isinstance(value, type):
         names = (field.name for field in fields(value) if field.compare)
         changed = replace(value, **{name: map_text(getattr(value, name), change) for name in names})

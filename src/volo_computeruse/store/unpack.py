@@ -1,6 +1,8 @@
 """zstd and msgpack, held to the limits."""
 
 import gc
+import re
+from io import BytesIO
 from typing import Any
 
 import msgpack
@@ -28,6 +30,13 @@ def decompress(data: bytes, limit: int) -> bytes:
         raise RecordingError(f"it is cut short, damaged or over {limit:,} bytes unpacked ({error})") from error
 
 
+def pack(value: object) -> bytes:
+    try:
+        return msgpack.packb(value, unicode_errors="replace")  # half a surrogate pair, which Python text may hold
+    except (TypeError, ValueError, OverflowError) as error:
+        raise RecordingError(f"it holds something that is not plain data: {error}") from error
+
+
 def unpack(data: bytes) -> Any:
     """One byte of msgpack can become an object fifty times its size, so values are counted as they appear."""
     values = 0
@@ -44,10 +53,22 @@ def unpack(data: bytes) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # nothing here can form a cycle, and the collector would take most of the time
     try:
+        walker = msgpack.Unpacker(BytesIO(data), max_buffer_size=len(data) + 1)
+        walker.skip()  # room is made for a list when its length is read, so first see that the lengths are true
         return msgpack.unpackb(
-            data, list_hook=count, object_hook=count, ext_hook=refuse_extension, max_array_len=5_000_000
+            data,
+            list_hook=count,
+            object_hook=count,
+            ext_hook=refuse_extension,
+            max_array_len=limits.MAX_LIST,
+            max_map_len=limits.MAX_LIST,
+            max_ext_len=0,
         )
-    except (ValueError, TypeError, OverflowError) as error:
+    except msgpack.StackError as error:
+        raise RecordingError(f"it is past the limit of {limits.MAX_NESTING} levels of nesting") from error
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        if re.search("max_array_len|max_map_len", str(error)):
+            raise RecordingError(f"it is past the limit of {limits.MAX_LIST:,} items in a list or map") from error
         raise RecordingError(f"it is not readable msgpack ({type(error).__name__})") from error
     finally:
         if collecting:

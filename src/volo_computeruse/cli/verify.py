@@ -1,0 +1,41 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ._options import BaseUrl, TaskFile
+
+_LISTED = 12
+
+
+def command(
+    task_file: TaskFile,
+    base_url: BaseUrl = None,
+    pictures: Annotated[Path, Option(help="The folder for the before and after pictures.")] = Path("volo-drift"),
+) -> None:
+    """Do the recorded actions on the live site, and show where it has drifted: nowhere (0), or the first place (1)."""
+    from ..gate.rig import Settings
+    from ..gate.task import Task
+    from ..gate.verifying import verify
+    from ..gate.worker import Worker
+    from ..report.terminal import say
+
+    task = Task.load(task_file, base_url=base_url)
+    with Worker() as worker:
+        verification = worker.on(task, Settings()).call(verify, pictures)
+    if (drift := verification.drift) is None:
+        say(("No drift", "green"), f": the site answers all {verification.steps} steps as recorded.")
+        return
+    say(("Drift", "red"), f" at step {drift.step} of {verification.steps}, after {drift.action}:")
+    for change in drift.changes[:_LISTED]:
+        say(f"  {change if len(change) <= 300 else change[:299] + '…'}")
+    if len(drift.changes) > _LISTED:
+        say(f"  and {len(drift.changes) - _LISTED} more")
+    if drift.pictures:
+        say(f"Pictures: {', '.join(map(str, drift.pictures))}")
+    if drift.masks:
+        say("This differs between two live runs too. If it does not matter to the task, put this in the task file:")
+        say(f"  mask: {json.dumps(list(dict.fromkeys([*task.mask, *drift.masks])), ensure_ascii=False)}")
+    say(f"To take the site as it is now: volo record {task.path} --fresh")
+    raise Exit(1)
