@@ -18,6 +18,10 @@ class Neighbour:
     differences: tuple[str, ...]
     view: Screen | None = field(default=None, compare=False, repr=False)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A gap can cross to another process, and the screen, tied to its recording, stays behind."""
+        return Neighbour, (self.action, self.screen, self.differences)
+
 
 @dataclass(frozen=True)
 class Gap:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from pydantic import JsonValue
 
+from ..core.environment import note_read
 from ..core.errors import page_error
 from ..core.events import ActionEvent, Kind
 from ..core.screen import Screen
@@ -267,6 +268,8 @@ class Actionable(Target):
         action = ActionEvent(kind="check" if checked else "uncheck", target=self._selector, options=options)
         if element := await self._prepare(call, action, probe):
             await self._send_pointer(call, action, element, element, position)
+        else:  # only the screen says that there is nothing to do
+            note_read(self._tab.environment, call.name)
 
     async def _drag_to(
         self,

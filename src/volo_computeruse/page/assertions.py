@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import urljoin
 
 from ..core import aria, text
+from ..core.environment import note_read
 from ..core.errors import PageError, page_error
 from ..core.events import ActionEvent
 from ..core.locators.text_matching import text_of
@@ -81,6 +82,7 @@ class Assertions(Api):
         pause = FIRST_PAUSE
         while True:
             screen = await self._tab.observe_unobstructed(call)
+            note_read(self._tab.environment, call.name)
             try:
                 finding = judge(screen)
             except PageError as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core import aria
-from ..core.environment import Environment
+from ..core.environment import Environment, note_read
 from ..core.events import ActionEvent
 from ..core.tree import Element
 from .context import BrowserContext
@@ -142,6 +142,8 @@ class AsyncPage(Scope, Emitter):
         if full_page or (pixels := screen.pixels) is None:
             action = ActionEvent(kind="screenshot", options={"full_page": True} if full_page else {})
             pixels = await taken(self._tab, call, action)
+        else:
+            note_read(self._tab.environment, call.name)
         if clip is None:
             return output.deliver(pixels)
         size = pixels.image().size if full_page else screen.viewport
@@ -156,7 +158,7 @@ class AsyncPage(Scope, Emitter):
         boxes: bool | None = None,
     ) -> str:
         call = self._call("aria_snapshot", timeout)
-        return aria.snapshot(await self._tab.observe(call), **snapshot_options(call, mode, depth, boxes))
+        return aria.snapshot(await self._tab.read(call), **snapshot_options(call, mode, depth, boxes))
 
     async def aria_snapshot_json(
         self,
@@ -167,7 +169,7 @@ class AsyncPage(Scope, Emitter):
         boxes: bool | None = None,
     ) -> Any:
         call = self._call("aria_snapshot_json", timeout)
-        return aria.snapshot_json(await self._tab.observe(call), **snapshot_options(call, mode, depth, boxes))
+        return aria.snapshot_json(await self._tab.read(call), **snapshot_options(call, mode, depth, boxes))
 
     async def add_locator_handler(
         self, locator: Locator, handler: Handler, *, no_wait_after: bool | None = None, times: int | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..core.environment import note_read
 from ..core.events import ActionEvent
 from ..core.locators import resolve
 from ..core.screen import Screen
@@ -13,6 +14,7 @@ from .scripts import script_options
 from .tab import TabLink
 
 Root = Callable[[Screen], Element] | None
+_SCRIPT = ActionEvent(kind="evaluate")
 
 
 class Query(Actionable):
@@ -39,12 +41,13 @@ class Query(Actionable):
         return await self._tab.until(call, probe, unobstructed=True)
 
     async def _evaluate_present(self, call: Call, expression: str, arg: object) -> Any:
-        if await self._tab.until(call, self._find) is None:
+        if await self._tab.until(call, self._find, action=_SCRIPT) is None:
+            note_read(self._tab.environment, call.name)
             raise call.error(f'Failed to find element matching selector "{self._selector}"')
         return await self._evaluate(call, expression, arg)
 
     async def _evaluate_all(self, call: Call, expression: str, arg: object) -> Any:
         options = script_options(call, arg)
-        options["all"] = [element.path for element in await self._tab.until(call, self._matches)]
+        options["all"] = [element.path for element in await self._tab.until(call, self._matches, action=_SCRIPT)]
         action = ActionEvent(kind="evaluate", target=self._selector, value=expression, options=options)
         return (await self._tab.session.act(call, action)).value

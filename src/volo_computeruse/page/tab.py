@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
+from ..core.environment import note_read
 from ..core.errors import PageError
 from ..core.events import ActionEvent, Failure, Outcome
 from ..core.screen import Screen, Tab
@@ -93,6 +94,12 @@ class TabLink:
             raise unsupported("Using two tabs at once", "let a call on one tab finish before calling another")
         return screen
 
+    async def read(self, call: Call) -> Screen:
+        """The screen, for a call that answers from it."""
+        screen = await self.observe(call)
+        note_read(self.environment, call.name)
+        return screen
+
     async def observe_unobstructed(self, call: Call) -> Screen:
         """The screen, once the handlers from `add_locator_handler` have dealt with whatever they watch for."""
         for entry in () if self._in_locator_handler else tuple(self.locator_handlers):
@@ -103,10 +110,15 @@ class TabLink:
     async def until(
         self, call: Call, probe: Callable[[Screen], T], *, action: ActionEvent | None = None, unobstructed: bool = False
     ) -> T:
-        """What `probe` makes of the first screen for which it does not raise `NotYet`."""
+        """What `probe` makes of the first screen for which it does not raise `NotYet`.
+
+        It is a read, unless it only finds the target of an `action` that the environment will then answer.
+        """
         observe = self.observe_unobstructed if unobstructed and self.locator_handlers else self.observe
         while True:
             screen = await observe(call)
+            if action is None:
+                note_read(self.environment, call.name)
             try:
                 return probe(screen)
             except PageError as error:
@@ -117,6 +129,8 @@ class TabLink:
                     failure = call.timed_out(str(awaited))
                     break
             await self.session.wait(left)
+        if action and not action.is_step:
+            note_read(self.environment, call.name)
         raise await self.refuse(action, failure)
 
     async def refuse(self, action: ActionEvent | None, failure: Failure) -> PageError:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..core import text
+from ..core.environment import note_read
 from ..core.errors import page_error
 from ..core.events import ActionEvent
 from ..core.screen import Screen
@@ -69,11 +70,9 @@ class Target(Api):
 
     async def _evaluate(self, call: Call, expression: str, arg: object = None) -> Any:
         options = script_options(call, arg)
-        element = await self._tab.until(call, self._ready)
-        action = ActionEvent(
-            kind="evaluate", target=self._selector, element=element.path, value=expression, options=options
-        )
-        return (await self._tab.session.act(call, action)).value
+        action = ActionEvent(kind="evaluate", target=self._selector, value=expression, options=options)
+        element = await self._tab.until(call, self._ready, action=action)
+        return (await self._tab.session.act(call, action.model_copy(update={"element": element.path}))).value
 
     async def text_content(self, *, timeout: float | None = None) -> str | None:
         return await self._read("text_content", timeout, text.text_content)
@@ -139,11 +138,14 @@ class Target(Api):
         call = self._call("screenshot", timeout)
         decline(call.name, mask=mask, omit_background=omit_background, style=style, caret=caret == "initial")
         output = output_for(call, type, quality, path)
-        screen, element = await self._tab.until(call, lambda screen: (screen, self._ready(screen, ("visible",))))
+        action = ActionEvent(kind="screenshot", target=self._selector)
+        screen, element = await self._tab.until(
+            call, lambda screen: (screen, self._ready(screen, ("visible",))), action=action
+        )
         if screen.pixels and element.box and share_in_viewport(screen, element)[0] == 1:
+            note_read(self._tab.environment, call.name)
             return output.deliver(screen.pixels, whole_pixels_around(element.box))
-        action = ActionEvent(kind="screenshot", target=self._selector, element=element.path)
-        return output.deliver(await taken(self._tab, call, action))
+        return output.deliver(await taken(self._tab, call, action.model_copy(update={"element": element.path})))
 
 
 def _inner_text(element: Element) -> str:

@@ -1,56 +1,40 @@
 """Choosing among the recordings of one action, when a run's history is not exactly a recorded one."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from ..core.screen import Screen
 from .graph import Edge
-
-_ENTERS_A_VALUE = frozenset({"type", "keystrokes", "check", "uncheck", "select", "upload"})
+from .trails import Trail, ignores_the_trail
 
 
 def agree(edges: Sequence[Edge]) -> bool:
     return all(edge.result == edges[0].result for edge in edges)
 
 
-def in_order(edges: Sequence[Edge], taken: Sequence[Edge]) -> list[Edge]:
-    """Of several outcomes, those recorded after the server was asked just what this run has asked it."""
-    asked = _tally(taken)
+def on_trail(edges: Sequence[Edge], trail: Trail) -> list[Edge]:
+    """Those recorded when the page's scripts could remember just what they can now."""
+    return [edge for edge in edges if edge.before.trail == trail or ignores_the_trail(edge)]
+
+
+def in_order(edges: Sequence[Edge], asked: Counter[str]) -> list[Edge]:
+    """Those recorded after the server was asked just what this run has asked it."""
 
     def fits(edge: Edge) -> bool:
-        history = list(edge.before.history())
-        then = _tally(history)
+        then = Counter(resource for earlier in edge.before.history() for resource in earlier.asks)
         same_count = all(then[resource] == asked[resource] for resource in edge.asks)
         return bool(edge.asks) and same_count and then.keys() == asked.keys()
 
     return [edge for edge in edges if fits(edge)]
 
 
-def missing_input(edge: Edge, taken: Sequence[Edge], screen: Screen) -> str | None:
-    """An input that went into the edge's writes from a field no longer on screen, and that this run never gave.
-
-    The last page of a wizard looks the same whatever was entered on the first.
-    """
-    sent = {value for write in edge.outcome.writes for _, value in write.fields}
-    given = _last_inputs(reversed(taken))
-    for element, earlier in _last_inputs(edge.before.history()).items():
-        matters = earlier.key.value in sent or earlier.key.kind not in ("type", "keystrokes")
-        field, then = screen.tree.at(element), earlier.after.screen.tree.at(element)
-        still_shown = field and then and (field.node.attrs, field.value) == (then.node.attrs, then.value)
-        if matters and not still_shown and (element not in given or given[element].alias[3:] != earlier.alias[3:]):
-            return earlier.step.event.describe()
-    return None
-
-
-def _last_inputs(latest_first: Iterable[Edge]) -> dict[str | None, Edge]:
-    inputs: dict[str | None, Edge] = {}
-    for edge in latest_first:
-        if edge.outcome.loaded:
-            break
-        if edge.key.kind in _ENTERS_A_VALUE:
-            inputs.setdefault(edge.alias.element, edge)
-    return inputs
-
-
-def _tally(edges: Iterable[Edge]) -> Counter[str]:
-    return Counter(resource for edge in edges for resource in edge.asks)
+def other_route(edge: Edge, trail: Trail, taken: Sequence[Edge]) -> str:
+    """In words, how the way to a recorded edge differs from this run's."""
+    for marks, others, history, phrase in (
+        (edge.before.trail, trail, edge.before.history(), "only after `{}`, with what the page held then"),
+        (trail, edge.before.trail, reversed(taken), "never after `{}`"),
+    ):
+        unshared = {(mark.content, mark.action) for mark in marks if mark not in others}
+        for earlier in history:
+            if (earlier.before.screen.identity.content, earlier.alias) in unshared:
+                return phrase.format(earlier.step.event.describe())
+    return "only after the same steps in another order"

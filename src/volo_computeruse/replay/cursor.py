@@ -1,18 +1,22 @@
 """Where one run stands in the graph, and which recorded edges can answer its next action."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..core.gap import GapReason
 from ..core.screen import Screen
+from ..core.tree import Flag
 from ..core.volatile import relative_to
-from .choosing import agree, in_order, missing_input
+from .choosing import agree, in_order, on_trail, other_route
 from .forms import Draft, Form
 from .graph import WAIT, Edge, Graph, Visit
 from .keys import Key, alias_of
+from .trails import Trail, trail_after
 
 ANOTHER_ADDRESS = "the same element by another address"
 ABSENT_TARGET = "the target is absent, hidden or disabled"
+STORED_SCREEN = "reads answered from the stored screen"
 LOADED_ELSEWHERE = "a load of this URL by another step"
 PLAIN_FIELD = "a plain field filled another way"
 _TAKES_THE_FOCUS = frozenset({"click", "check", "uncheck", "type", "key", "keystrokes", "focus"})
@@ -40,13 +44,22 @@ class Cursor:
         self.draft: Draft | None = None
         self.exact = True
         self.taken: list[Edge] = []
+        self._asked: Counter[str] = Counter()
+        self._trail: Trail = ()
 
     @property
     def screen(self) -> Screen:
         return self.draft.screen if self.draft else self.visit.screen
 
+    @property
+    def trail(self) -> Trail:
+        return self.visit.trail if self.exact else self._trail
+
     def follow(self, edge: Edge, *, exact: bool) -> None:
+        if not exact:
+            self._trail = trail_after(self.trail, edge)
         self.visit, self.draft, self.exact = edge.after, None, exact
+        self._asked.update(edge.asks)
         self.taken.append(edge)
 
     def find(self, key: Key, target: str) -> Found | None:
@@ -66,19 +79,19 @@ class Cursor:
 
     def choose(self, found: Found) -> Edge | Miss:
         edges = found.edges
-        if found.inference != LOADED_ELSEWHERE and not found.exact and edges[0].key.kind in ("navigate", "reload"):
-            edges = [*edges, *self._loads(edges[0].key)]  # any other load of it may show that it varies
-        if not agree(edges):
-            if found.exact:
-                return Miss("diverged", "the site did different things after this very history")
-            if not (edges := in_order(edges, self.taken)):
-                return Miss("exhausted", "it had several outcomes, and none was recorded after what this run has done")
+        if found.exact:
+            return edges[0] if agree(edges) else Miss("diverged", "the site did different things after this history")
+        if found.inference != LOADED_ELSEWHERE and edges[0].key.kind in ("navigate", "reload"):
+            edges = [*edges, *self._loads(edges[0].key)]  # another load of it may be the one whose turn it is
+        if not (edges := on_trail(edges, self.trail)):
+            route = other_route(found.edges[0], self.trail, self.taken)
+            return Miss("unrecorded", f"it was recorded on this screen, but {route}; the page may remember that")
+        if not agree(edges) or any(map(self.graph.may_vary, edges)):
+            if not (edges := in_order(edges, self._asked)):
+                return Miss("exhausted", "its answer changes, and none was recorded after what this run has asked")
             if not agree(edges):
                 return Miss("diverged", "it had several outcomes, and their order cannot decide between them")
-        edge = next((edge for edge in edges if edge.before is self.visit), edges[0])
-        if edge.outcome.writes and not found.exact and (missing := missing_input(edge, self.taken, self.screen)):
-            return Miss("unrecorded", f"what it sends was recorded only after `{missing}`")
-        return edge
+        return next((edge for edge in edges if edge.before is self.visit), edges[0])
 
     def fill_plain_field(self, key: Key) -> bool:
         if not (self.infer and key.kind == "type" and key.element and not key.options):
@@ -86,6 +99,7 @@ class Cursor:
         reached = Form.around(self.graph, self.visit).fill(self.screen, key.element, key.value)
         if reached is None:
             return False
+        self._trail = self.trail
         self.exact = self.exact and reached is self.visit
         self.visit, self.draft = (reached, None) if isinstance(reached, Visit) else (self.visit, reached)
         return True
@@ -143,4 +157,17 @@ class Cursor:
         form = Form.around(self.graph, self.visit)
         visits = form.visits_with(form.values_on(self.screen))
         edges = [edge for visit in visits for edge in self.graph.edges_from(visit.state, alias)]
+        edges = [edge for edge in edges if not _depends_on_the_caret(edge, self.screen)]
         return Found(edges, inference=PLAIN_FIELD) if edges else None
+
+
+def _depends_on_the_caret(edge: Edge, screen: Screen) -> bool:
+    """Keys go to the end of a field that has the focus, and to the start of one that they first have to focus."""
+    key = edge.alias
+    if key.kind not in ("key", "keystrokes") or (key.kind == "key" and key.value in ("Tab", "Shift+Tab")):
+        return False
+    then, now = (each.tree.at(key.element) for each in (edge.before.screen, screen))
+    if not (then and now):
+        return True
+    submits = key.kind == "key" and key.value == "Enter" and now.tag == "input"
+    return then.has(Flag.FOCUSED) != now.has(Flag.FOCUSED) and not (submits and (edge.asks or edge.outcome.writes))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
+from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, HearsReads, StepListener
 from ..core.events import ActionEvent, Dialog, Failure, Outcome, Write
 from ..core.gap import Gap, UnseenAction
 from ..core.screen import Screen
@@ -13,11 +13,12 @@ from ..core.volatile import is_loopback, origin_of, relative_to
 from ..store.redaction import KEYS, TEXT_ENTRY, Redactor, character_of, field_of
 from ..store.secrets import Secrets, length_token
 from .choosing import agree
-from .cursor import ABSENT_TARGET, PLAIN_FIELD, Cursor, Found, Miss
+from .cursor import ABSENT_TARGET, PLAIN_FIELD, STORED_SCREEN, Cursor, Found, Miss
 from .explaining import nearest
 from .graph import Edge, Graph
 from .keys import Key, alias_of, key_of
 from .presenting import Presenter
+from .remedies import INFERENCE_IS_OFF, Remedies
 from .repeats import repeated_writes
 
 T = TypeVar("T")
@@ -26,10 +27,9 @@ STEP_SECONDS = 0.1
 _CLOCK_SLACK = 0.25
 """How far the virtual clock may run past a recorded wait, since looks and steps are only estimated."""
 _WAIT = ActionEvent(kind="wait")
-_BROWSER_FIX = "record it with `volo record TASK`, or set `replay: browser` for an agent that runs scripts"
 
 
-class ReplayEnvironment:
+class ReplayEnvironment(HearsReads):
     def __init__(
         self, graph: Graph, secrets: Secrets, presenter: Presenter, gaps: list[Gap], *, origin: str, infer: bool
     ) -> None:
@@ -41,7 +41,9 @@ class ReplayEnvironment:
         self._looks = self._steps = 0
         self._opening: Edge | None = None
         self._news: list[Outcome] = []
+        self._read_marked = False
         self.now = 0.0
+        self.remedies = Remedies()
         self.listener: StepListener | None = None
         self.on_inference: Callable[[str], None] = lambda inference: None
 
@@ -60,6 +62,14 @@ class ReplayEnvironment:
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self._dialog_handler = handler
+
+    def note_read(self, call: str) -> None:
+        if not self._cursor.infer:
+            miss = Miss("unrecorded", "reads are inferred from the stored screen, and inference is off")
+            raise self._gap(_WAIT, miss, action=f"read by {call}", fix=INFERENCE_IS_OFF)
+        if not self._read_marked:  # once a step: an agent may look a thousand times
+            self._read_marked = True
+            self.on_inference(STORED_SCREEN)
 
     async def observe(self) -> Screen:
         self.now += LOOK_SECONDS
@@ -90,11 +100,13 @@ class ReplayEnvironment:
 
     async def refuse(self, action: ActionEvent, failure: Failure) -> None:
         self._steps += action.is_step
+        self._read_marked = False
         cursor = self._cursor
         if (action.kind, self._secrets.scrub(action.target)) in cursor.visit.refusals:
             return
         if not cursor.infer:
-            raise self._gap(action, Miss("unrecorded", "it was never tried here, and inference is off"))
+            miss = Miss("unrecorded", "it was never tried here, and inference is off")
+            raise self._gap(action, miss, fix=INFERENCE_IS_OFF)
         if (
             failure.timeout
             and cursor.visit.due is not None
@@ -109,6 +121,7 @@ class ReplayEnvironment:
         if action.element is None and not (opening and action.kind == "navigate"):
             await self.observe()
         self._steps += action.is_step
+        self._read_marked = False
         self.now += STEP_SECONDS
         keys = self._keys(action)
         if opening and keys[0] == opening.key and self._cursor.visit is opening.after:
@@ -131,7 +144,8 @@ class ReplayEnvironment:
                     self.listener(self._cursor.screen, Outcome())
                 return Outcome()
             if not await self._catch_up(action):
-                raise self._gap(action, Miss("unrecorded", self._why_unrecorded(action)), self._repeats(keys[0]))
+                miss = Miss("unrecorded", self._why_unrecorded(action))
+                raise self._gap(action, miss, repeats=self._repeats(keys[0]))
 
     async def _catch_up(self, action: ActionEvent) -> bool:
         """In the recorded run, the page changed by itself just before the next action, so it does here too."""
@@ -156,7 +170,7 @@ class ReplayEnvironment:
     async def _follow(self, action: ActionEvent, found: Found) -> Outcome:
         edge = self._cursor.choose(replace(found, edges=await self._by_dialog_answers(action, found.edges)))
         if isinstance(edge, Miss):
-            raise self._gap(action, edge)
+            raise self._gap(action, edge, repeats=self._repeats(key_of(action, "")))
         if found.inference:
             self.on_inference(found.inference)
         self._cursor.follow(edge, exact=found.exact)
@@ -247,20 +261,20 @@ class ReplayEnvironment:
             return "this form was never seen with these values" + (
                 ", so it has no picture" * (action.kind == "screenshot")
             )
-        return "this was never done in this state"
+        return "this was never done in this state" + ", and inference is off" * (not self._cursor.infer)
 
     def _unrecorded_wait(self, seconds: float) -> UnseenAction:
         detail = f"a timer or request was pending, and no wait of {seconds:.1f} s was recorded"
         return self._gap(_WAIT, Miss("unrecorded", detail))
 
-    def _gap(self, action: ActionEvent, miss: Miss, repeats: tuple[Write, ...] = ()) -> UnseenAction:
+    def _gap(self, event: ActionEvent, miss: Miss, **particulars: Any) -> UnseenAction:
+        """`particulars` are fields of the Gap that differ from the usual."""
         screen = self._cursor.screen
-        asked = Redactor(Secrets(self._secrets.named)).action(action, screen).model_copy(update={"screen": screen.hash})
-        neighbours = nearest(
-            asked, screen, ((edge.step.event, edge.before.screen) for edge in self._cursor.graph.edges)
-        )
-        gap = Gap(miss.reason, miss.detail, asked.describe(), self._steps, screen.hash, neighbours, repeats=repeats)
-        self._gaps.append(replace(gap, fix=_BROWSER_FIX) if action.kind == "evaluate" else gap)
+        asked = Redactor(Secrets(self._secrets.named)).action(event, screen).model_copy(update={"screen": screen.hash})
+        recorded = ((edge.step.event, edge.before.screen) for edge in self._cursor.graph.edges)
+        neighbours, fix = nearest(asked, screen, recorded), self.remedies.fix(miss.reason, event.kind)
+        gap = Gap(miss.reason, miss.detail, asked.describe(), self._steps, screen.hash, neighbours, fix)
+        self._gaps.append(replace(gap, **particulars))
         return UnseenAction(self._gaps[-1])
 
 

@@ -153,5 +153,5 @@ def _alike(old: Node, new: Node, is_filled: bool) -> bool:
         (old.depth, old.tag, old.attrs, old.box) == (new.depth, new.tag, new.attrs, new.box)
         and (is_filled or old.text == new.text)
         and not (old.flags ^ new.flags) & ~_FOLLOWS_FILLING
-        and dict(old.style).get("::after") == dict(new.style).get("::after")
+        and all(dict(old.style).get(part) == dict(new.style).get(part) for part in ("::before", "::after"))
     )

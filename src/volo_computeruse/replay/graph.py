@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from ..core.events import Outcome, Write
 from ..core.screen import Screen
@@ -15,6 +16,7 @@ from ..core.volatile import relative_to
 from ..core.writes import WritePolicy
 from ..store.recording import Episode, Recording, Step
 from .keys import Key, alias_of, key_of
+from .trails import Trail, leaves_a_mark, trail_after
 
 WAIT = Key("wait", None, None, "", "")
 _CAN_ACT_UNSEEN = frozenset(
@@ -37,10 +39,20 @@ class Visit:
     quiet: float = 0
     """The longest recorded wait here in which nothing changed."""
     refusals: set[tuple[str, str]] = field(default_factory=set)
+    _trail: Trail | None = None
 
     @cached_property
     def state(self) -> Hashable:
         return self.screen.identity.detail, self.writes, self.unseen, self.posted
+
+    @property
+    def trail(self) -> Trail:
+        """Worked out on demand: a run that keeps to a recorded history never needs it."""
+        if self._trail is None:
+            unknown = list(takewhile(lambda edge: edge.after._trail is None, self.history()))
+            for edge in reversed(unknown):
+                edge.after._trail = trail_after(edge.before._trail or (), edge)
+        return self._trail or ()
 
     def history(self) -> Iterator["Edge"]:
         """The edges that led here, last first."""
@@ -64,6 +76,10 @@ class Edge:
     @cached_property
     def alias(self) -> Key:
         return alias_of(self.key, self.before.screen)
+
+    @cached_property
+    def leaves_a_mark(self) -> bool:
+        return leaves_a_mark(self)
 
     @cached_property
     def result(self) -> Hashable:
@@ -125,6 +141,25 @@ class Graph:
         """Every full load of a URL, by a step that wrote nothing, with these writes behind it."""
         return self._loads.get((writes, url), [])
 
+    def may_vary(self, edge: Edge) -> bool:
+        """Whether it asks the server for something that was seen to change with no write to explain it."""
+        return any((edge.before.writes, resource) in self._changeable for resource in edge.asks)
+
+    @cached_property
+    def _changeable(self) -> set[tuple[int, str]]:
+        repeats: dict[Hashable, list[Edge]] = defaultdict(list)
+        for edge in self.edges:
+            if edge.outcome.fetched and not (edge.outcome.loaded or edge.outcome.writes):
+                screen = edge.before.screen
+                repeats[edge.before.writes, edge.asks, edge.alias, relative_to(screen.origin, screen.url)].append(edge)
+        return {
+            (edge.before.writes, resource)
+            for edges in (*repeats.values(), *self._loads.values())
+            if len({edge.after.screen.identity.content for edge in edges}) > 1
+            for edge in edges
+            for resource in edge.asks
+        }
+
     def _add_episode(self, episode: Episode) -> Visit:
         assert episode.start
         if episode.start.hash not in self._roots:
@@ -163,6 +198,10 @@ class Graph:
 
     def _index_load(self, edge: Edge) -> None:
         outcome, screen = edge.outcome, edge.after.screen
+        # Any dialog but an alert on a plain load may have come from the page that was left.
+        is_plain = edge.key.kind in ("navigate", "reload")
+        if any(not is_plain or dialog.type == "beforeunload" for dialog in outcome.dialogs):
+            return
         if outcome.loaded and not outcome.writes and not outcome.failure and edge.key.kind not in ("back", "forward"):
             asked = {edge.key.value} if edge.key.kind == "navigate" else set()
             for url in asked | {relative_to(screen.origin, screen.url)}:
