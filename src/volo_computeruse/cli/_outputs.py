@@ -55,6 +55,8 @@ def check_writable(*paths: Path | None, folders: bool = False) -> None:
         try:
             real = Path(os.path.realpath(path))
             existing = path if path.exists() else next(place for place in real.parents if place.exists())
+            for name in real.parts:  # a name that is too long shows only in a folder that exists
+                (real.parents[-1] / name).exists()
         except OSError as error:
             raise VoloError(f"cannot write {path}: {error.strerror}") from error
         if existing.is_dir() != (folders or existing != path):

@@ -12,6 +12,7 @@ import xxhash
 from ..core.events import ActionEvent
 from ..core.pixels import Pixels
 from ..core.screen import Screen
+from ..core.text import text_content
 from ..core.tree import Box, Flag
 from ..core.volatile import relative_to
 from .results import LogLine
@@ -54,7 +55,7 @@ class Shot(_Shared):
     viewport: tuple[int, int]
     picture: Picture | None
     typed: tuple[tuple[Box, str], ...] | None = None
-    """Set if the screen has no pixels and `picture` is of an earlier one: the fields that have changed since."""
+    """Set if the screen has no pixels and `picture` is of an earlier one: the text typed since, and a fault's."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,8 @@ class Camera:
             self._scrub(relative_to(screen.origin, screen.url)), self._scrub(screen.title), screen.viewport, None
         )
         if screen.pixels:
-            self._pictured = screen
+            if not any(node.flags & Flag.STAGED for node in screen.nodes):
+                self._pictured = screen
             return replace(shot, picture=_picture(screen.pixels))
         earlier = self._pictured
         if not (earlier and earlier.pixels and (earlier.url, earlier.scroll) == (screen.url, screen.scroll)):
@@ -121,7 +123,12 @@ class Camera:
             for field in screen.tree.elements
             if field.box and field.is_text_field and (was := earlier.tree.at(field.path)) and was.value != field.value
         )
-        return replace(shot, picture=_picture(earlier.pixels), typed=typed)
+        staged = tuple(
+            (element.box, text_content(element))
+            for element in screen.tree.elements
+            if element.box and element.has(Flag.STAGED) and not element.children
+        )
+        return replace(shot, picture=_picture(earlier.pixels), typed=typed + staged)
 
 
 def make_film(trial: "Trial") -> Film:

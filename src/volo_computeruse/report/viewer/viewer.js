@@ -63,7 +63,7 @@ function showTask(task) {
     "#task",
     make("div", {}, make("h2", { class: "line" }, task.name, task.verdict && badge(task.verdict)), span("faint", task.detail)),
     make("div", { class: "scroller" }, grid(task)),
-    make("p", { class: "legend" }, legend, task.verdict && span("", "A column is the step at which the fault struck.")),
+    make("p", { class: "legend" }, legend, task.verdict && span("", "A column is the step at which the fault struck. Round runs have no one step.")),
     task.remarks.map((remark) => make("p", {}, remark)),
     task.failures.length > 0 && [make("h3", {}, "What went wrong"), make("ul", { class: "failures" }, task.failures.map(failure))],
   );
@@ -119,7 +119,7 @@ function showRun(task, run) {
       ? make("div", { class: "strip", role: "group", "aria-label": "Filmstrip" }, frames.map((_, place) => thumbnail(task, run, frames, place)))
       : make("p", { class: "faint" }, "This run has no screens: it came from a JSON report, or its process was lost. The command shows its steps."),
     make("div", { id: "frame", "aria-live": "polite" }),
-    run.gap && make("pre", {}, run.gap),
+    run.gap && make("details", {}, make("summary", {}, "The whole gap, and how to mend it"), make("pre", {}, run.gap)),
   );
 }
 
@@ -133,8 +133,14 @@ function copier(label, text) {
   return button;
 }
 
+// Playwright spells get_by_role("link", name="Cart") as internal:role=link[name="Cart"i].
+const brief = (action) =>
+  action
+    .replace(/internal:role=(\w+)\[name=("(?:[^"\\]|\\.)*")[is]\]/g, "$1 $2")
+    .replace(/internal:(label|text)=("(?:[^"\\]|\\.)*")[is]/g, "$1 $2");
+
 function caption(frame, isLast) {
-  if (frame.action) return `${frame.step}. ${frame.action}`;
+  if (frame.action) return `${frame.step}. ${brief(frame.action)}`;
   return isLast ? "The last screen" : `After step ${frame.step}`;
 }
 
@@ -166,15 +172,15 @@ function showFrame(run, place) {
   fill(
     "#frame",
     make("p", { class: "line" }, decisive && badge(run.outcome, "went wrong here"), make("b", {}, caption(frame, place === run.film.frames.length - 1))),
-    make("div", { class: "pair" }, seen, nearest && figure(data.shots[nearest.shot], {}, "Nearest recorded")),
     frame.writes.map((write) => fact("write", "write", write)),
     frame.notes.map(noted),
-    nearest && [fact("", "recorded", nearest.action), nearest.differences.map((text) => fact("gap", "differs", text))],
+    make("div", { class: "pair" }, seen, nearest && figure(data.shots[nearest.shot], {}, "Nearest recorded")),
+    nearest && [fact("", "recorded", brief(nearest.action)), nearest.differences.map((text) => fact("gap", "differs", text))],
   );
 }
 
 function figure(shot, frame, label) {
-  const inferred = shot.typed && span("toned gap", " · inferred: an earlier picture, with the typed text drawn in");
+  const inferred = shot.typed && span("toned gap", " · inferred: an earlier picture, with the new text drawn in");
   const address = make("figcaption", {}, label && make("b", {}, `${label}: `), shot.url, " ", span("faint", shot.title), inferred);
   const element = make("figure", {}, address, screen(shot, frame));
   element.style.setProperty("--ratio", shot.viewport[0] / shot.viewport[1]);

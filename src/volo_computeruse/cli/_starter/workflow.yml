@@ -1,0 +1,53 @@
+name: Volo
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+  pull-requests: write
+
+# Two runs at once could each add a comment.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install volo, and whatever else the agent imports
+        id: install
+        run: python -m pip install volo-computeruse==VERSION
+      - name: Run the gate
+        id: gate
+        env:
+          INPUT_TASKS: scenarios
+        run: python -P -m volo_computeruse.report.action gate
+      - name: Upload the reports
+        id: upload
+        uses: actions/upload-artifact@v6
+        continue-on-error: true
+        with:
+          name: ${{ steps.gate.outputs.name }}
+          path: ${{ steps.gate.outputs.artifacts }}
+      - name: Post the result
+        id: comment
+        env:
+          INPUT_ARTIFACTS: ${{ steps.gate.outputs.artifacts }}
+          INPUT_ARTIFACT_URL: ${{ steps.upload.outputs.artifact-url }}
+          INPUT_TOKEN: ${{ github.token }}
+        run: python -P -m volo_computeruse.report.action comment
+      - name: Fail unless it ships
+        id: verdict
+        env:
+          EXIT_CODE: ${{ steps.gate.outputs.exit_code }}
+        run: exit "${EXIT_CODE:-2}"

@@ -1,0 +1,41 @@
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from ..core.errors import VoloError
+from ._outputs import check_writable
+
+STARTER = Path(__file__).with_name("_starter")
+FILES = {
+    "scenarios/booking.yaml": "booking.yaml",
+    "agent.py": "agent.py",
+    "recordings/booking.volo": "booking.volo",
+    "demo_site.py": "demo_site.py",
+    ".github/workflows/volo.yml": "workflow.yml",
+}
+
+
+def command(folder: Annotated[Path, Argument(metavar="[DIR]", help="Default: the current folder.")] = Path()) -> None:
+    """Write a working task, agent, recording, site and workflow. Nothing is overwritten."""
+    from importlib.metadata import version
+
+    from ..report.terminal import say
+
+    if taken := [name for name in FILES if os.path.lexists(folder / name)]:
+        raise VoloError(f"nothing was written, since {folder} already has {', '.join(taken)}")
+    check_writable(*(folder / name for name in FILES))
+    for name, source in FILES.items():
+        content = (STARTER / source).read_bytes()
+        if source == "workflow.yml":
+            content = content.replace(b"==VERSION", f"=={version('volo-computeruse')}".encode())
+        try:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("xb") as file:
+                file.write(content)
+        except OSError as error:
+            raise VoloError(f"cannot write {folder / name}: {error.strerror}") from error
+        say(f"Wrote {folder / name}")
+    say("Next: ", (f"cd {shlex.quote(str(folder))} && " * (folder != Path()) + "volo gate --html report.html", "bold"))
