@@ -1,0 +1,1 @@
+"""Other tool protocols, translated to calls on our pages."""

@@ -1,0 +1,50 @@
+import shlex
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ._options import BaseUrl, Seed, TaskFile
+
+
+def command(
+    task_file: TaskFile,
+    live: Annotated[bool, Option("--live", help="Use the real site, and record what it does.")] = False,
+    faults: Annotated[str, Option(help="Such as popup@3, or dropped_action@2,slow_load@5.", show_default=False)] = "",
+    seed: Seed = 0,
+    base_url: BaseUrl = None,
+    json_path: Annotated[Path | None, Option("--json", help="Write the run's outcome here.")] = None,
+    allow_scripts: Annotated[bool, Option("--allow-scripts", help="Offer browser_evaluate.")] = False,
+) -> None:
+    """Serve Playwright MCP's tools on stdio, and judge the client's run: pass (0), fail or unsafe (1), gap (3)."""
+    from ..gate.hosting import host
+    from ..gate.results import EXIT_STATUS, Run
+    from ..gate.task import Task
+    from ..report import terminal
+    from ._outputs import check_writable, write
+
+    words = ["volo", "mcp", task_file.as_posix()]
+    for flag, value in (("--base-url", base_url), ("--faults", faults), ("--seed", seed)):
+        words += [flag, str(value)] if value else []
+    words += ["--allow-scripts"] * allow_scripts
+
+    def say(text: str) -> None:
+        with redirect_stdout(sys.stderr):  # standard output is the protocol's
+            terminal.say(text)
+
+    def report(run: Run) -> None:
+        run.reproduce = shlex.join(words + ["--live"] * live)
+        run.gap = run.gap and run.gap.replace("volo record TASK", shlex.join([*words, "--live"]))
+        with redirect_stdout(sys.stderr):
+            terminal.show_run(run)
+        if json_path:
+            write(json_path, run.model_dump_json(indent=2) + "\n")
+
+    check_writable(json_path)
+    task = Task.load(task_file, base_url=base_url)
+    if json_path and json_path.is_file():
+        write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
+    run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)
+    raise Exit(EXIT_STATUS[run.outcome])
