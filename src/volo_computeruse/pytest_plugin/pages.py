@@ -1,0 +1,93 @@
+"""One test's page: on its recording, or on a real browser and into its recording."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+from ..core.diffing import differences
+from ..core.environment import run_sync
+from ..core.errors import VoloError
+from ..core.volatile import origin_of
+from ..core.writes import WritePolicy
+from ..live.environment import LiveEnvironment
+from ..page import SyncPage
+from ..replay.environment import ReplayEnvironment
+from ..replay.graph import Graph
+from ..replay.presenting import Presenter
+from ..replay.remedies import Remedies
+from ..store.recorder import ScreenRecorder
+from ..store.recording import Episode, Recording
+from ..store.secrets import Secrets
+from .browsers import RealContext
+from .ledger import USES, recording_name, recording_path
+from .running import ATTEMPT
+from .settings import Settings
+
+_BASE_URL = "pytest.base_url"
+
+
+def replayed_page(item: pytest.Item, base_url: str) -> SyncPage:
+    path, settings = recording_path(item), Settings.of(item)
+    if not path.exists():
+        raise VoloError(f"there is no recording at {path}; make it with `{_command(item, 'once')}`")
+    recording, secrets = _load(item), Secrets(settings.secrets(live=False))
+    graph, gaps = Graph(recording, WritePolicy()), item.stash[ATTEMPT].gaps
+    environment = ReplayEnvironment(graph, secrets, Presenter(secrets), gaps, origin=origin_of(base_url), infer=True)
+    environment.remedies = Remedies(_command(item, "new"), _command(item, "all"), for_scripts="")
+    item.config.stash[USES][str(path)] = "replayed"
+    base_url = base_url or str(recording.extras.get(_BASE_URL, ""))
+    return SyncPage(environment, base_url=base_url, test_id_attribute=settings.test_id_attribute)
+
+
+@contextmanager
+def recorded_page(item: pytest.Item, real: RealContext) -> Iterator[SyncPage]:
+    """A failing test is recorded too, so that it fails offline in the same way."""
+    settings, attempt, path = Settings.of(item), item.stash[ATTEMPT], recording_path(item)
+    recorder = ScreenRecorder(recording_name(item), secrets=settings.secrets(live=True))
+    earlier = _load(item) if item.config.option.volo_record == "new" and path.exists() else None
+    origin = origin_of(real.base_url)
+    environment = LiveEnvironment(real.context.new_page(), recorder, masks=settings.masks, origin=origin)
+    run_sync(environment.observe())
+    yield SyncPage(environment, base_url=real.base_url, test_id_attribute=settings.test_id_attribute)
+    if not attempt.finished or (attempt.raised and _never_reached_the_site(recorder.episode)):
+        return
+    recording = _extended(item, earlier, recorder.recording) if earlier else recorder.recording
+    if origin and not earlier:
+        recording.extras[_BASE_URL] = origin + urlsplit(real.base_url).path
+    recording.save(path)
+    item.config.stash[USES][str(path)] = "recorded"
+
+
+def _load(item: pytest.Item) -> Recording:
+    try:
+        recording = Recording.load(path := recording_path(item))
+        if not recording.has_screens:
+            raise VoloError(f"{path} holds no screens")
+    except VoloError as error:
+        raise VoloError(f"{error}; record it again with `{_command(item, 'all')}`") from error
+    return recording
+
+
+def _never_reached_the_site(episode: Episode) -> bool:
+    visits = [step.outcome for step in episode.steps if step.event.kind == "navigate"]
+    return all(visit.failure or (visit.status or 0) >= 502 for visit in visits)
+
+
+def _extended(item: pytest.Item, recording: Recording, addition: Recording) -> Recording:
+    recording.episodes += addition.episodes
+    recording.secret_lengths |= addition.secret_lengths
+    if clash := Graph(recording, WritePolicy()).contradiction(recording.episodes[-1]):
+        then, now = clash
+        changes = "".join(f"\n  {change}" for change in differences(then.after.screen, now.after.screen)[:5])
+        raise VoloError(
+            f"the site contradicts the recording after `{now.step.event.describe()}`, so nothing was added:{changes}\n"
+            f"Mask what changes from run to run, then start over with `{_command(item, 'all')}`"
+        )
+    return recording
+
+
+def _command(item: pytest.Item, mode: str) -> str:
+    return f"pytest --volo --volo-record={mode} {shlex.quote(item.config.cwd_relative_nodeid(item.nodeid))}"

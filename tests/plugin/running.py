@@ -1,0 +1,42 @@
+"""Running pytest as a user does."""
+
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+PLAYWRIGHT, XDIST = "playwright", "xdist"
+# An import of a module that is None in sys.modules fails, as if it were not installed.
+WITHOUT_PLAYWRIGHT = "import sys; sys.modules['playwright'] = None"
+
+
+class Ran(NamedTuple):
+    status: int
+    output: str
+    results: dict
+    """By test name: `passed`, or else `failure`, `error` or `skipped` and the message."""
+
+    @property
+    def outcomes(self):
+        return {name: result.partition(" ")[0] for name, result in self.results.items()}
+
+
+def run_pytest(folder, *arguments, plugins=(), env=None, prelude="pass"):
+    """Only the named plugins are loaded, by their entry points, and volo's before them."""
+    report = folder / "junit.xml"
+    report.unlink(missing_ok=True)
+    loading = [f"-p{name}" for name in ("volo_computeruse.pytest_plugin", *plugins, "no:cacheprovider")]
+    program = f"{prelude}; import pytest; raise SystemExit(pytest.console_main())"
+    done = subprocess.run(
+        [sys.executable, "-c", program, *loading, f"--junitxml={report}", "--tb=short", *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | (env or {}),
+        capture_output=True,
+        text=True,
+    )
+    results = {}
+    for case in ElementTree.parse(report).iter("testcase") if report.exists() else ():
+        said = [f"{each.tag} {each.get('message')}" for each in case if each.tag in ("failure", "error", "skipped")]
+        results[case.get("name").removesuffix("[chromium]")] = said[0] if said else "passed"
+    return Ran(done.returncode, done.stdout + done.stderr, results)
