@@ -90,7 +90,8 @@ def test_the_task_schema_agrees_with_the_loader(tmp_path, text, valid):
     if valid:
         Task.load(path)
     else:
-        pytest.raises(VoloError, Task.load, path)
+        with pytest.raises(VoloError):
+            Task.load(path)
 
 
 def test_merged_shards_give_the_whole_gates_reports(reports, project):

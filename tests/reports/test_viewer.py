@@ -61,7 +61,7 @@ def test_a_cell_opens_the_screen_on_which_its_run_went_wrong(view, reports):
     assert mark["width"] > 5 * mark["height"] and 0.2 < (mark["x"] - screen["x"]) / screen["width"] < 0.4
     again = view(made["html"], "#" + page.url.partition("#")[2])
     assert again.locator("#run").inner_text() == page.locator("#run").inner_text()
-    page.get_by_role("link", name="sent the site wrong data").first.click()
+    page.get_by_role("link", name="only part of what was typed").click()
     expect(page.locator("#frame")).to_contain_text("writePOST /rooms/Harbour meeting=Weekly")
 
 

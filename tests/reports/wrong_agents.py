@@ -20,7 +20,7 @@ def nasty(page, goal):
 
 def stray(page, goal):
     page.get_by_role("link", name="Harbour").click()
-    page.get_by_label("Meeting").fill("Weekly")
+    page.get_by_label("Meeting").fill("Week")
     page.get_by_role("button", name="Book").click()
 
 

@@ -22,6 +22,8 @@ class Cost(Result):
     """None if calls went out and no prices were given."""
     live_calls: int = 0
     live_tokens: int = 0
+    uncounted_calls: int = 0
+    """Live calls whose reply did not say what it used, so that `live_tokens` lacks them."""
     replayed_calls: int = 0
     replayed_tokens: int = 0
 

@@ -32,7 +32,7 @@ class Change:
 
 def compare(baseline: Report, report: Report) -> list[Change]:
     """The most pressing first. A pull request can edit its own gate, so any loosening of it leads."""
-    changes = []
+    changes: list[Change] = []
     unmatched = {task.path: task for task in baseline.tasks}
     paths = {task.path for task in report.tasks}
     for task in report.tasks:

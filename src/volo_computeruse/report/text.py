@@ -65,5 +65,9 @@ def cost_line(cost: Cost) -> str:
     )
     if not cost.live_calls:
         return f"Cost: $0, no live calls{replayed}"
-    money = "not priced" if cost.usd is None else f"${cost.usd:,.4f}"
-    return f"Cost: {money}, {cost.live_calls:,} live calls and {cost.live_tokens:,} tokens{replayed}"
+    if cost.usd is None or cost.uncounted_calls:
+        money = "not priced"
+    else:
+        money = "under $0.0001" if 0 < cost.usd < 0.0001 else f"${cost.usd:,.4f}"
+    unknown = f" (and {count(cost.uncounted_calls, 'call')} with no token count)" if cost.uncounted_calls else ""
+    return f"Cost: {money}, {count(cost.live_calls, 'live call')} and {cost.live_tokens:,} tokens{unknown}{replayed}"

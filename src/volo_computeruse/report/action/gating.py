@@ -61,7 +61,7 @@ def _run(folder: Path) -> Report:
     with commands_ignored():
         done = subprocess.run(
             [*command, "--", *tasks],
-            env=os.environ | headers | {"PYTHONIOENCODING": "utf-8"},
+            env=os.environ | headers | {"PYTHONIOENCODING": "utf-8", "TYPER_USE_RICH": "0"},  # no box round an error
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",

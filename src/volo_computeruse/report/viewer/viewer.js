@@ -308,7 +308,11 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   act(target);
 });
-addEventListener("hashchange", follow);
+addEventListener("hashchange", () => {
+  const before = open.run;
+  follow();
+  if (open.run !== before) one("#run").scrollIntoView({ block: "nearest" }); // on a narrow screen it lies below
+});
 one("#theme").onclick = switchTheme;
 showSuite();
 follow();
