@@ -1,9 +1,13 @@
 """Agents that ask a model at every step, through each SDK and API. The scripted model in `notes.py` drives them."""
 
+import base64
 import json
 import os
 import subprocess
 import sys
+import time
+from contextlib import suppress
+from datetime import datetime
 
 SYSTEM = "You keep notes." + os.environ.get("PROMPT_SUFFIX", "")
 SCHEMA = {"type": "object"}
@@ -107,3 +111,35 @@ def chat(page, goal, ask):
         seen = perform(page, json.loads(calls[0]["function"]["arguments"]))
         messages += [reply, {"role": "tool", "tool_call_id": calls[0]["id"], "content": seen}]
     return reply["content"]
+
+
+def heedless(page, goal):
+    """It gets by without the model's answer, and dies at once if DIE is set."""
+    with suppress(OSError):
+        post(json.dumps({"model": "m", "messages": [{"role": "user", "content": SYSTEM + describe(page)}]}).encode())
+    if os.environ.get("DIE"):
+        os._exit(1)
+    page.goto("/saved")
+
+
+def with_the_time(page, goal):
+    return chat(page, f"It is {datetime.now().isoformat()}. {goal}", post)
+
+
+def timing_the_model(page, goal):
+    began = time.monotonic()
+    post(json.dumps({"model": "m", "messages": [{"role": "user", "content": goal}]}).encode())
+    assert time.monotonic() - began >= 2
+    return page.locator("h1").inner_text()
+
+
+def with_pictures(page, goal):
+    def look():
+        picture = base64.b64encode(page.screenshot(type="jpeg")).decode()
+        text = f"{describe(page)}\n{page.locator('body').inner_text()}\nThe note is {os.environ['NOTE']}"
+        content = [{"type": "text", "text": text}, {"image_url": {"url": f"data:image/jpeg;base64,{picture}"}}]
+        return post(json.dumps({"model": "m", "messages": [{"role": "user", "content": content}]}).encode())
+
+    assert "scripted" not in os.environ["OPENAI_API_KEY"]
+    while calls := look().get("tool_calls"):
+        perform(page, json.loads(calls[0]["function"]["arguments"]))

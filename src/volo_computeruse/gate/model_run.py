@@ -40,12 +40,15 @@ class ModelRun:
         self._lock = threading.RLock()
         self._trial: Trial | None = None
         self._time: ModelTime | None = None
+        self._early_miss: tuple[str, Sequence[str]] | None = None
         self._calls = self._late_calls = self._max_calls = 0
 
     def join(self, trial: Trial, max_steps: int, *, real: bool) -> None:
         self._trial, self._max_calls = trial, CALLS_PER_STEP * max_steps
         trial.referee.inner = self._time = ModelTime(trial.referee.inner, self.screens, real=real)
         trial.referee.on_ruling = self._foretell
+        if self._early_miss:
+            self.missed(*self._early_miss)
 
     def is_over(self) -> bool:
         """Asked before each call. Model time does not count, so nothing else would stop an agent that only talks."""
@@ -69,7 +72,9 @@ class ModelRun:
         self._took(seconds, really=False)
 
     def missed(self, address: str, lines: Sequence[str]) -> None:
-        if self._trial and (referee := self._trial.referee).ruling is None:
+        if self._trial is None:
+            self._early_miss = address, lines
+        elif (referee := self._trial.referee).ruling is None:
             screen = self.screens[-1].hash if self.screens else "unseen"
             detail = "\n    ".join(lines)
             referee.gap = Gap("unrecorded", detail, f"model call {address}", referee.scene.step, screen, fix=_FIX)

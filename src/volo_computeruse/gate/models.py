@@ -20,7 +20,7 @@ from .running import Trial
 from .site import GIVEN_VARIABLES
 
 if TYPE_CHECKING:
-    from ..tape.calls import Call, Tape
+    from ..tape.calls import Tape
     from ..tape.deck import Deck
     from ..tape.exchange import Exchange
     from ..tape.storing import CallJournal
@@ -131,11 +131,8 @@ class Models:
             self._origin,
             tape=self.tape,
             upstream=self._upstream if self._spending else None,
-            keep=self._keep if self._settings.taping else None,
+            keep=self._journal.append if self._settings.taping else None,
         )
-
-    def _keep(self, call: "Call") -> None:
-        self._journal.append(call)
 
     def _answer(self, exchange: "Exchange") -> None:
         try:

@@ -62,7 +62,7 @@ def record_reference(rig: Rig) -> Recorded:
     except VoloError:
         journal_path(task.recording_path).unlink(missing_ok=True)
         raise
-    if call_journal_path(task.recording_path).exists():
+    if rig.settings.taping and call_journal_path(task.recording_path).exists():
         recorder.recording.extras = with_tape(rig, recorder.recording.extras)
     recorder.save(task.recording_path)
     rig.use(recorder.recording)

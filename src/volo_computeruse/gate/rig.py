@@ -54,7 +54,7 @@ class Settings:
     ledger: Ledger | None = None
 
     def __post_init__(self) -> None:
-        if self.ledger is None and self.max_model_calls is not None:
+        if self.ledger is None and self.model == "live" and self.max_model_calls is not None:
             object.__setattr__(self, "ledger", Ledger.open())
 
 

@@ -5,10 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.hashing import screenshot_hash
 from ..store.secrets import map_text
 from .meaning import Parts
+from .replies import Reply
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,11 @@ class Call:
     body: bytes
     seconds: float
 
-    @property
+    @cached_property
+    def reply(self) -> Reply:
+        return Reply(self.content_type, self.body)
+
+    @cached_property
     def digest(self) -> str:
         return screenshot_hash(repr((self.request, self.body)))
 

@@ -1,5 +1,6 @@
 """One run's model calls: each is answered from the tape, sent upstream, or refused."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -12,7 +13,7 @@ from .calls import Call, Tape
 from .concealing import Concealer
 from .exchange import Exchange
 from .explaining import differences
-from .meaning import Question
+from .meaning import Parts, Question
 from .replies import LAST_EVENT, Reply, Usage
 from .sights import Sights
 from .upstream import BROKEN, Upstream, is_framed, passed_on, pieces
@@ -64,7 +65,7 @@ class Deck:
             question = Question(exchange, self._secrets, self._origin, self._earlier)
             request = question.parts(self._sights.by_pixels) if self._tape.calls or self._keep else ()
 
-            def by_screens() -> tuple[str, ...]:
+            def by_screens() -> Parts:
                 return request and question.parts(self._sights.by_screen, self._sights.masking())
 
             index = self._tape.find(request, by_screens, self._used)
@@ -72,9 +73,8 @@ class Deck:
             loosely = () if call else by_screens()
             lines = [] if call or self._upstream else differences(self._tape, loosely)
         if call:
-            reply = Reply(call.content_type, call.body)
-            self._listener.replayed(reply.usage, call.seconds)
-            exchange.reply(call.status, call.content_type, self._concealer.restore(reply))
+            self._listener.replayed(call.reply.usage, call.seconds)
+            exchange.reply(call.status, call.content_type, self._concealer.restore(call.reply))
         elif self._upstream:
             self._forward(self._upstream, exchange, question.model, request, loosely)
         else:
@@ -84,11 +84,10 @@ class Deck:
     def _use(self, index: int) -> Call:
         call = self._tape.calls[index]
         self._used.add(index)
-        if call.request and " /responses" in call.request[0]:
-            self._earlier[Reply(call.content_type, call.body).id] = call.digest
+        self._earlier[call.reply.id] = call.digest
         return call
 
-    def _forward(self, upstream: Upstream, exchange: Exchange, model: str, *request: tuple[str, ...]) -> None:
+    def _forward(self, upstream: Upstream, exchange: Exchange, model: str, request: Parts, by_screens: Parts) -> None:
         if obstacle := upstream.obstacle(exchange):
             self._listener.upstream_did("failed", obstacle)
         if obstacle := obstacle or self._listener.may_spend():
@@ -101,16 +100,16 @@ class Deck:
             problem = self._secrets.scrub(f"{exchange.vendor.name}'s upstream did not answer: {error}")
             self._listener.spent(model, None, time.monotonic() - began)
             self._listener.upstream_did("failed", problem)
-            return exchange.reply(502, "text/plain", f"volo: {problem}".encode())
+            return exchange.refuse(problem, 502)
         with response:
             body, held, ended = _relay(response, exchange)
         seconds, status = round(time.monotonic() - began, 3), response.status
-        content_type = response.headers.get("Content-Type", "")
+        content_type = re.sub(r"[^ -~]", "", response.headers.get("Content-Type", ""))
         reply = Reply(content_type, body)
         answered = status < 300 and ended and reply.is_whole(framed=is_framed(response))
         self._listener.spent(model, reply.usage if answered else _NOTHING if status >= 400 else None, seconds)
         if answered or (ended and status in _REFUSALS):
-            self._tape_call(Call(request[0], request[1], status, content_type, self._concealer.conceal(reply), seconds))
+            self._tape_call(Call(request, by_screens, status, content_type, self._concealer.conceal(reply), seconds))
         if answered:
             self._listener.upstream_did(None)
         else:

@@ -17,6 +17,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    timeout = 120  # an agent that stops reading must not hold up the end of its run for ever
     vendor: Vendor
     target: str
     """The path and query below the vendor's base URL."""
@@ -24,6 +25,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     def __init__(self, connection: socket.socket, root: str, answer: "Callable[[Exchange], None]") -> None:
         self._root, self._answer = root, answer
+        self._hung_up = False
         nobody: Any = None
         with suppress(ConnectionError):
             super().__init__(connection, ("127.0.0.1", 0), nobody)
@@ -42,12 +44,12 @@ class Exchange(BaseHTTPRequestHandler):
     do_GET = do_PUT = do_PATCH = do_DELETE = do_POST
 
     def refuse(self, message: str, status: int = 400) -> None:
-        """An error of our own, in a form that both SDKs raise at once."""
+        """An error of our own, in a form that both SDKs show. Only one in the 500s is worth a retry."""
         error = {"type": "error", "error": {"type": "invalid_request_error", "message": f"volo: {message}"}}
-        self.reply(status, "application/json", json.dumps(error).encode(), [("x-should-retry", "false")])
+        self.reply(status, "application/json", json.dumps(error).encode())
 
-    def reply(self, status: int, content_type: str, body: bytes, headers: Iterable[tuple[str, str]] = ()) -> None:
-        self.begin(status, [("Content-Type", content_type), *headers])
+    def reply(self, status: int, content_type: str, body: bytes) -> None:
+        self.begin(status, [("Content-Type", content_type)])
         self.send(body, last=True)
 
     def begin(self, status: int, headers: Iterable[tuple[str, str]]) -> None:
@@ -59,8 +61,12 @@ class Exchange(BaseHTTPRequestHandler):
             self.end_headers()
 
     def send(self, data: bytes, *, last: bool = False) -> None:
-        with suppress(OSError):
-            self.wfile.write((b"%x\r\n%s\r\n" % (len(data), data) if data else b"") + (b"0\r\n\r\n" if last else b""))
+        chunks = (b"%x\r\n%s\r\n" % (len(data), data) if data else b"") + (b"0\r\n\r\n" if last else b"")
+        try:
+            if not self._hung_up:
+                self.wfile.write(chunks)
+        except OSError:
+            self._hung_up = True
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

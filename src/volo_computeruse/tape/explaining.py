@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import Any
 
 from .calls import Tape
@@ -31,10 +30,15 @@ def differences(tape: Tape, request: Parts) -> list[str]:
     lines, places = list[str](), list[str]()
     for _, old_start, old_end, new_start, new_end in changes[:_LISTED]:
         old, new = was[old_start:old_end], now[new_start:new_end]
-        same = len(commonprefix([old[0][1], new[0][1]])) if old and new else 0
+        same = _shared_start(old[0][1], new[0][1]) if old and new else 0
         places.append((new or old)[0][0])
         lines += [*_shown("-", old, same), *_shown("+", new, same)]
     return [f"it differs from the nearest taped request (-) in {', '.join(list(dict.fromkeys(places))[:3])}", *lines]
+
+
+def _shared_start(old: str, new: str) -> int:
+    unequal = (index for index, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    return next(unequal, min(len(old), len(new)))
 
 
 def _shown(sign: str, lines: list[tuple[str, str]], same: int) -> Iterator[str]:

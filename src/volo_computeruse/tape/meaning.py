@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from ..core.hashing import screenshot_hash
 from ..core.volatile import without_address
-from ..store.secrets import Secrets
+from ..store.secrets import Secrets, map_text
 from .exchange import Exchange
 from .replies import parsed
 
@@ -46,8 +46,8 @@ class Question:
             return wording(without_address(self._secrets.scrub(words), self._origin))
 
         def plain(value: Any, name: str = "") -> Any:
-            if name == "arguments" and isinstance(value, str):
-                value = parsed(value) or value
+            if name == "arguments" and isinstance(value, str) and isinstance(inner := parsed(value), dict):
+                return json.dumps(map_text(inner, text), sort_keys=True, ensure_ascii=False)
             if isinstance(value, list):
                 return [plain(item) for item in value]
             if not isinstance(value, dict):

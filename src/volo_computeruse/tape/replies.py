@@ -5,6 +5,9 @@ import re
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ..core.errors import RecordingError
+from ..store.unpack import check_nesting
+
 LAST_EVENT = re.compile(rb"\[DONE\]|message_stop|response\.(?:completed|incomplete)")
 EVENT_DATA = re.compile(r"(?m)(?<=^data:)[^\r\n]*")
 _ENDINGS = ("message_stop", "response.completed", "response.incomplete")
@@ -22,7 +25,7 @@ class Usage(NamedTuple):
 
 class Reply:
     def __init__(self, content_type: str, body: bytes) -> None:
-        self.is_stream, self.is_json = "event-stream" in content_type, "json" in content_type
+        self.is_stream, self.is_json = "event-stream" in content_type, bool(re.search(r"[/+]json\b", content_type))
         self.text = body.decode("utf-8", "surrogateescape")
 
     @cached_property
@@ -73,11 +76,12 @@ class Reply:
 
 
 def parsed(text: str | bytes) -> Any:
-    """None for what is not JSON."""
+    """None for what is not JSON, or is nested too deeply to walk."""
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        check_nesting(value := json.loads(text))
+    except (ValueError, RecursionError, RecordingError):
         return None
+    return value
 
 
 def _field(value: object, name: str) -> Any:

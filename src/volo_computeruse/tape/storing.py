@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, Validatio
 
 from ..core.errors import RecordingError
 from ..store.encode import Table
-from ..store.unpack import check_nesting
 from .calls import Call
 from .replies import parsed
 
@@ -17,9 +16,8 @@ VERSION = 1
 
 
 def _json_object(part: str) -> str:
-    if not isinstance(value := parsed(part), dict):
+    if not isinstance(parsed(part), dict):
         raise ValueError("not a JSON object")
-    check_nesting(value)
     return part
 
 
@@ -40,7 +38,8 @@ class _StoredTape(BaseModel):
 def encode(calls: Iterable[Call]) -> dict[str, Any]:
     parts: Table[str] = Table()
     rows = [
-        vars(call) | {name: [parts[part] for part in vars(call)[name]] for name in ("request", "by_screens")}
+        {name: getattr(call, name) for name in ("status", "content_type", "body", "seconds")}
+        | {name: [parts[part] for part in getattr(call, name)] for name in ("request", "by_screens")}
         for call in calls
     ]
     return {"version": VERSION, "parts": list(parts), "calls": rows}

@@ -1,6 +1,5 @@
 """Sending a request on to the address that its base URL variable held before we replaced it."""
 
-import re
 import threading
 import time
 from collections.abc import Iterator, Mapping
@@ -73,7 +72,7 @@ def pieces(response: HTTPResponse) -> Iterator[bytes]:
 
 def is_framed(response: HTTPResponse) -> bool:
     """Whether HTTP itself would have shown a cut."""
-    return response.length is not None or bool(re.search("chunked", response.headers.get("Transfer-Encoding", "")))
+    return response.length is not None or "chunked" in response.headers.get("Transfer-Encoding", "")
 
 
 def _backoff(response: HTTPResponse) -> float:

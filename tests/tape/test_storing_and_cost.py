@@ -1,0 +1,91 @@
+import json
+
+import pytest
+from pydantic import ValidationError
+
+from volo_computeruse.core.errors import RecordingError
+from volo_computeruse.gate.model_settings import ModelSettings
+from volo_computeruse.tape.calls import Call
+from volo_computeruse.tape.replies import Reply, Usage
+from volo_computeruse.tape.storing import CallJournal, decode, encode
+from volo_computeruse.tape.vendors import agent_variables
+
+
+def call(number):
+    parts = ('{"model":"m"}', f'{{"input":{number}}}')
+    return Call(parts, parts, 200, "application/json", b"{}", 0.5)
+
+
+def test_a_journal_survives_a_crash_in_the_middle_of_an_entry(tmp_path):
+    path = tmp_path / "calls.journal"
+    journal = CallJournal(path)
+    journal.append(call(1))
+    journal.append(call(2))
+    path.write_bytes(path.read_bytes()[:-9])
+    journal = CallJournal(path)
+    assert journal.read() == [call(1)]
+    journal.append(call(3))
+    assert CallJournal(path).read() == [call(1), call(3)]
+
+
+def test_a_foreign_journal_is_one_clear_error(tmp_path):
+    (path := tmp_path / "calls.journal").write_text("hello")
+    with pytest.raises(RecordingError, match="delete it"):
+        CallJournal(path).read()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"request": [9]}, {"status": 99}, {"content_type": "a\r\nb: c"}, {"seconds": float("nan")}, {"body": 1}],
+)
+def test_a_damaged_tape_is_refused(damage):
+    data = encode([call(1)])
+    data["calls"][0] |= damage
+    with pytest.raises(RecordingError, match="damaged"):
+        decode(data, "here")
+
+
+def test_a_newer_tape_asks_for_an_upgrade():
+    with pytest.raises(RecordingError, match="upgrade"):
+        decode({"version": 2}, "here")
+
+
+@pytest.mark.parametrize(
+    ("told", "usage"),
+    [
+        (
+            {"prompt_tokens": 100, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 60}},
+            (40, 5, 60, 0),
+        ),
+        ({"input_tokens": 100, "output_tokens": 5, "input_tokens_details": {"cached_tokens": 60}}, (40, 5, 60, 0)),
+        (
+            {"input_tokens": 40, "output_tokens": 5, "cache_read_input_tokens": 60, "cache_creation_input_tokens": 7},
+            (40, 5, 60, 7),
+        ),
+        (None, None),
+        ({"input_tokens": "many"}, None),
+    ],
+)
+def test_cached_tokens_are_counted_once(told, usage):
+    assert Reply("application/json", json.dumps({"usage": told}).encode()).usage == usage
+
+
+def test_money_comes_only_from_the_users_prices():
+    settings = ModelSettings(prices={"gpt-*": {"input": 2, "output": 10, "cached_input": 0.5}})
+    assert settings.dollars("gpt-9", Usage(1_000_000, 100_000, 2_000_000, 500_000)) == 2 + 1 + 1 + 1
+    assert settings.dollars("claude", Usage(1, 1, 0, 0)) is None
+    assert settings.dollars("gpt-9", None) is None
+
+
+@pytest.mark.parametrize("keys", [{"ignore": "("}, {"ignore": [".*"]}, {"prices": {"m": {"input": -1, "output": 1}}}])
+def test_bad_settings_are_refused(keys):
+    with pytest.raises(ValidationError):
+        ModelSettings(**keys)
+
+
+def test_every_real_key_is_replaced_and_the_proxy_is_reached_directly():
+    given = {"ANTHROPIC_AUTH_TOKEN": "real", "AZURE_OPENAI_API_KEY": "real", "HTTP_PROXY": "x", "NO_PROXY": "a.test"}
+    variables = given | agent_variables("http://127.0.0.1:1/x", given)
+    assert "real" not in variables.values() and variables["OPENAI_API_KEY"]
+    assert "ANTHROPIC_API_KEY" not in variables  # the SDK would send it instead of the token
+    assert variables["NO_PROXY"] == "a.test,127.0.0.1"
