@@ -49,7 +49,8 @@ def test_one_comment_follows_the_verdict_and_only_ship_passes_the_job(github, pr
         assert (job.last_step, job.status) == ("verdict", status), job.log
         assert (job.outputs["verdict"], job.outputs["exit_code"]) == (verdict, str(status))
         (posted,) = github.comments
-        assert posted["body"].endswith(job.summary) and "github.invalid/artifact" in job.summary
+        assert posted["body"].endswith(job.summary)
+        assert ("github.invalid/artifact" in job.summary) == (verdict != "error")
         assert job.summary.startswith("## SHARD" if "shard" in options else f"## {verdict.upper()}")
         if verdict != "error":
             assert json.loads(Path(job.outputs["report"]).read_text())["verdict"] == verdict
@@ -74,7 +75,7 @@ def test_inputs_are_never_shell_code(project, tmp_path):
     attack = "$(touch hit); `touch hit`"
     inputs = dict.fromkeys(("tasks", "threshold", "base_url", "headers", "baseline", "options"), attack)
     job = run_action(project, tmp_path, inputs | {"comment": "false"})
-    assert job.status == 2 and "touch hit" in job.summary and not (project / "hit").exists()
+    assert job.status == 2 and "Invalid value for '--threshold'" in job.summary and not (project / "hit").exists()
 
 
 def test_dependencies_go_to_pip(project, tmp_path):

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from ...core.hashing import screenshot_hash
-from .gating import MARKDOWN
+from .gating import MARKDOWN, VIEWER
 from .github import Comments, GitHubError
 from .runner import add_summary, annotate, given
 
@@ -38,5 +38,6 @@ def comment() -> None:
 
 def _footer(commit: str) -> str:
     run = "{GITHUB_SERVER_URL}/{GITHUB_REPOSITORY}/actions/runs/{GITHUB_RUN_ID}".format_map(os.environ)
-    viewer = [f"[Download the viewer]({given('artifact_url')})"] if given("artifact_url") else []
+    has_viewer = given("artifact_url") and Path(given("artifacts"), VIEWER).exists()
+    viewer = [f"[Download the viewer]({given('artifact_url')})"] if has_viewer else []
     return " · ".join([*viewer, f"[The job]({run})", f"Commit {commit[:7]}"]) + "\n"

@@ -14,8 +14,8 @@ from ...gate.results import EXIT_STATUS, Report
 from ..markdown import code
 from .runner import annotate, commands_ignored, given, given_flag, given_words, set_outputs
 
-MARKDOWN = "report.md"
-_FILES = {"json": "report.json", "markdown": MARKDOWN, "html": "report.html", "junit": "junit.xml"}
+MARKDOWN, VIEWER = "report.md", "report.html"
+_FILES = {"json": "report.json", "markdown": MARKDOWN, "html": VIEWER, "junit": "junit.xml"}
 _BAD_INPUT = 2
 
 
