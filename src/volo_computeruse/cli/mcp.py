@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from . import BAD_INPUT
 from ._options import BaseUrl, Seed, TaskFile
 
 
@@ -47,4 +48,4 @@ def command(
     if json_path and json_path.is_file():
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
     run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)
-    raise Exit(EXIT_STATUS[run.outcome])
+    raise Exit(EXIT_STATUS[run.outcome] if run else BAD_INPUT)

@@ -32,8 +32,8 @@ _DIALOG_SECONDS = 45.0
 
 def host(
     task: Task, seed: int, faults: str, report: Callable[[Run], None], say: Say, *, live: bool, allow_scripts: bool
-) -> Run:
-    """Serve until the client leaves. `report` comes before the client hears the outcome: it may then kill us."""
+) -> Run | None:
+    """Serve until the client leaves. All is said and reported before the client hears of it: it may then kill us."""
     line = Line()
     with closing(_HostedRig(task, Settings(seed=seed, log=True), line, allow_scripts=allow_scripts)) as rig:
         planned = rig.parse_faults(faults)
@@ -41,10 +41,14 @@ def host(
             run = _record(rig, planned, say) if live else _replay(rig, planned)
             _check_struck(planned, run, say)
             report(run)
-        except VoloError:
-            line.answer(refusal("The run has no outcome. The server's log says why."))
-            raise
-        text = sections(Outcome=f"The run is over: {run.outcome}.\n{untrusted(run.gap or run.reason)}")
+        except VoloError as error:
+            if not rig.is_serving:
+                raise
+            say(f"error: {error}")
+            line.answer(reply := refusal("The run has no outcome. The server's log says why."))
+            rig.turn_away(reply)
+            return None
+        text = sections(Outcome=f"The run is over: {run.outcome}.\n{untrusted(run.reason)}")
         line.answer(Reply(text, is_error=rig.cut_short))
         rig.turn_away(Reply(text, is_error=True))
     return run
@@ -60,6 +64,10 @@ class _HostedRig(Rig):
     @cached_property
     def agent(self) -> Agent:
         return self._converse
+
+    @property
+    def is_serving(self) -> bool:
+        return self._playing is not None
 
     @property
     def cut_short(self) -> bool:
@@ -92,7 +100,7 @@ class _HostedRig(Rig):
 
     def turn_away(self, reply: Reply) -> None:
         try:
-            while self._playing and self._line.take():
+            while self.is_serving and self._line.take():
                 self._line.answer(reply)
         except KeyboardInterrupt:
             pass  # some clients end their servers with a signal

@@ -30,7 +30,7 @@ class Placing(Wrapper):
         referee = self._referee
         if action.is_step:
             place = _place(referee.moments[-1].action, self.screen, referee.site)
-            referee.scene.expected, referee.scene.progress = self._known.get(place), referee.scene.step
+            referee.scene.expected = self._known.get(place)
         return await self.inner.act(action, timeout)
 
 

@@ -87,6 +87,7 @@ class BrowserMembers:
                 await (controls.open_tab() if name == "new_tab" else controls.switch_tab(given.tab_id))
                 return self._active_tab()
             case "list_tabs":
+                await self._window.look()
                 return self._tabs()
         await self._act(name, given)
         # The SDK's report has no entry for a dialog that was accepted.
