@@ -163,3 +163,5 @@ class Outcome:
     """What `evaluate` returned: JSON, and the dates, URLs and numbers that Playwright gives beyond it."""
     image: bytes | None = None
     """The PNG that `screenshot` took."""
+    changed_cookies: bool = False
+    """The step set, changed or removed a cookie. That is no write, but later loads may depend on it."""

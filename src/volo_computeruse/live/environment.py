@@ -62,6 +62,7 @@ class LiveEnvironment:
         self._skipped = self._since = self._asked = 0.0
         self._looks = 0
         self._uploads = ""
+        self._cookies: dict[tuple[str, str, str], str] = {}
         self._quiet_wait: Step | None = None
         for event, listener in self._traffic.listeners().items():
             page.context.on(event, listener)
@@ -178,6 +179,7 @@ class LiveEnvironment:
         await self._learn_credentials(self._traffic.take())
         await self._keep(seen)
         self._recorder.begin(self._stored, self._due())
+        self._recorder.episode.origin = self._origin  # a known screen keeps the address that the site had then
 
     async def _record(
         self, event: ActionEvent, seen: Capture | None, outcome: Outcome, *, actor: Element | None = None, **timing: Any
@@ -186,8 +188,8 @@ class LiveEnvironment:
         loaded = self.tabs.current.id == before.tab and seen is not None and self._is_new_document(seen)
         if loaded:
             self._recorder.redactor.new_document()
-        exchanges = self._traffic.take()
-        if (exchanges or event.kind == "evaluate") and (news := await self._learn_credentials(exchanges)):
+        exchanges, cookies_before = self._traffic.take(), self._cookies
+        if news := await self._learn_credentials(exchanges):
             event = without_secrets(event, news)
         await self._keep(seen)
         scrub = self._recorder.redactor.text
@@ -200,6 +202,7 @@ class LiveEnvironment:
             status=network.status,
             fetched=network.fetched,
             writes=network.writes + outcome.writes,
+            changed_cookies=self._cookies != cookies_before,
             dialogs=self.tabs.take_dialogs(),
             downloads=await self.tabs.take_downloads(),
         )
@@ -212,6 +215,7 @@ class LiveEnvironment:
     async def _learn_credentials(self, exchanges: Sequence[Exchange]) -> Secrets | None:
         redactor = self._recorder.redactor
         cookies = await done(self.tabs.current.page.context.cookies()) if self.tabs.open else []
+        self._cookies = {(each["domain"], each["path"], each["name"]): each["value"] for each in cookies}
         redactor.note_cookies(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
         headers = [value for each in exchanges for value in credentials.in_headers(each.request.headers)]
         if news := redactor.learn_credentials(credentials.in_cookies(cookies), headers):
