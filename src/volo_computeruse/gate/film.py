@@ -164,7 +164,8 @@ def _picture(pixels: Pixels) -> Picture:
     if pixels not in _by_source:
         image = pixels.image()
         key = image.width, xxhash.xxh3_128_digest(image.tobytes())
-        _by_source[pixels] = _by_content[key] = _by_content.pop(key, None) or Picture(_encoded(image))
+        picture = _by_content.pop(key) if key in _by_content else Picture(_encoded(image))
+        _by_source[pixels] = _by_content[key] = picture  # now the newest
         if len(_by_content) > _REMEMBERED:
             del _by_content[next(iter(_by_content))]
     return _by_source[pixels]

@@ -39,7 +39,7 @@ class Reel:
     def tables(self) -> Data:
         frames = [vars(frame) | {"shot": _number(self._shots, frame.shot)} for frame in self._frames]
         shots = [
-            vars(shot) | {"picture": shot.picture and self._pictures.get(shot.picture, "left out")}
+            vars(shot) | {"picture": self._pictures.get(shot.picture, "left out") if shot.picture else None}
             for shot in self._shots
         ]
         return {"frames": frames, "shots": shots}
