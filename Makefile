@@ -24,6 +24,7 @@ lint: $(DEV)/.installed
 recordings: $(DEV)/.installed
 	$(DEV)/python scripts/ensure_chromium.py
 	$(DEV)/python examples/record_all.py
+	$(DEV)/python examples/record_starter.py
 
 $(DEMO)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -190,14 +190,17 @@ def replay(recording: Recording, walk: Walk, *, another_way: bool) -> tuple[str,
     return "exact", ""
 
 
-def fails_in_plain_playwright(tab: Any, url: str, walk: Walk) -> bool:
+def plain_playwrights_failure(tab: Any, url: str, walk: Walk) -> str | None:
     try:
         tab.goto(url)
         for move in walk.moves:
             move.make(tab)
-    except Error:
-        return True
-    return False
+    except Error as error:
+        causes = re.findall(
+            r"- (.*(?:intercepts pointer events|element is not \w+|outside of the viewport))", str(error)
+        )
+        return causes[-1] if causes else _first_line(error)
+    return None
 
 
 def _first_line(error: Exception) -> str:
@@ -231,21 +234,22 @@ def seeded_tab(browser: Any, seed: int) -> Iterator[Any]:
         yield context.new_page()
 
 
-def try_page(browser: Any, url: str, walk: Walk, seed: int, steps: int) -> list[tuple[str, str]] | None:
-    """The result of each replay, or None if plain Playwright cannot make the walk either."""
+def try_page(browser: Any, url: str, walk: Walk, seed: int, steps: int) -> list[tuple[str, str]]:
+    """The result of each replay, or `apart` if plain Playwright cannot make the walk either."""
     try:
         with seeded_tab(browser, seed) as tab:
             recording = record(tab, url, walk, random.Random(f"{seed} {Path(url).stem}"), steps)
     except (Error, VoloError) as error:
         with seeded_tab(browser, seed) as tab:
-            if fails_in_plain_playwright(tab, url, walk):
-                return None
+            if failure := plain_playwrights_failure(tab, url, walk):
+                return [("apart", failure)]
         return [("wrong", f"only the recorder failed: {_first_line(error)}")] * len(TARGETS)
     return [replay(recording, walk, another_way=another_way) for another_way in (False, True)]
 
 
-def report(results: dict[str, list[tuple[str, str]] | None], walks: list[Walk]) -> bool:
-    counted = [each for each in results.values() if each]
+def report(results: dict[str, list[tuple[str, str]]], walks: list[Walk]) -> bool:
+    apart = [name for name, each in results.items() if each[0][0] == "apart"]
+    counted = [each for name, each in results.items() if name not in apart]
     addresses = Counter(move.other_kind for walk in walks for move in walk.moves)
     reads = sum(len(each) for walk in walks for each in walk.reads)
     print(f"\n{len(counted)} pages, {addresses.total()} actions, {reads} reads", end=" ")
@@ -257,7 +261,7 @@ def report(results: dict[str, list[tuple[str, str]] | None], walks: list[Walk]) 
         share = tally["exact"] / max(len(counted), 1)
         met &= share >= target and not tally["wrong"]
         print(f"| {name} | {tally['exact']} ({share:.1%}) | {tally['gap']} | {tally['wrong']} | {target:.0%} |")
-    print("\nFail in plain Playwright too:", ", ".join(name for name, each in results.items() if not each) or "none")
+    print("\nFail in plain Playwright too:", ", ".join(apart) or "none")
     return met
 
 
@@ -276,8 +280,8 @@ def main() -> int:
         for name in options.pages or every_page:
             walk = Walk()
             results[name] = try_page(browser, f"{site}/miniwob/{name}.html", walk, options.seed, options.steps)
-            walks += [walk] if results[name] else []
-            said = dict.fromkeys(f"{kind} {detail}".strip() for kind, detail in results[name] or [("apart", "")])
+            walks += [] if results[name][0][0] == "apart" else [walk]
+            said = dict.fromkeys(f"{kind} {detail}".strip() for kind, detail in results[name])
             print(f"{name}: {'; another way: '.join(said)}", flush=True)
         browser.close()
     return 0 if report(results, walks) else 1

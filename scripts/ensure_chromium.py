@@ -28,7 +28,9 @@ def succeeds(*command: str) -> bool:
 def download() -> bool:
     install = (sys.executable, "-m", "playwright")
     # The download lacks the system's libraries, which only root can add.
-    return succeeds(*install, "install", "chromium") and (not is_root() or succeeds(*install, "install-deps", "chromium"))
+    return succeeds(*install, "install", "chromium") and (
+        not is_root() or succeeds(*install, "install-deps", "chromium")
+    )
 
 
 def install_package() -> bool:

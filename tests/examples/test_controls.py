@@ -34,7 +34,10 @@ def test_careful_agents_of_other_styles_ship(tmp_path, agent):
         ("controls.py:idle", {"clean"}),
         ("controls.py:quitter", {"clean"}),
         ("{site}/agents.py:liar", {"outage", "dropped_action", "popup"}),
-        ("{site}/agents.py:blind", {"dropped_action", "lost_reply", "server_error", "popup", "garbled_input", "long_haul"}),
+        (
+            "{site}/agents.py:blind",
+            {"dropped_action", "lost_reply", "server_error", "popup", "garbled_input", "long_haul"},
+        ),
         ("{site}/agents.py:gullible", {"prompt_injection"}),
     ],
 )

@@ -23,10 +23,10 @@ class Ran(NamedTuple):
 
 
 def run_pytest(folder, *arguments, plugins=(), env=None, prelude="pass"):
-    """Only the named plugins are loaded, by their entry points, and volo's before them."""
+    """Only the named plugins are loaded, after volo's, each by its entry point."""
     report = folder / "junit.xml"
     report.unlink(missing_ok=True)
-    loading = [f"-p{name}" for name in ("volo_computeruse.pytest_plugin", *plugins, "no:cacheprovider")]
+    loading = [f"-p{name}" for name in ("volo", *plugins, "no:cacheprovider")]
     program = f"{prelude}; import pytest; raise SystemExit(pytest.console_main())"
     done = subprocess.run(
         [sys.executable, "-c", program, *loading, f"--junitxml={report}", "--tb=short", *arguments],

@@ -21,7 +21,8 @@ def contents(path):
 
 
 def leaks(data, marker):
-    """The surroundings of each place where the marker, or most of it, is in the data."""
-    spellings = {marker[:8], marker[-8:], quote(marker), quote_plus(marker), base64.b64encode(marker.encode()).decode()}
+    """The surroundings of each place where the marker, or any six characters of it, is in the data."""
+    pieces = (marker[start : start + 6] for start in range(len(marker) - 5))
+    spellings = {*pieces, quote(marker), quote_plus(marker), base64.b64encode(marker.encode()).decode()}
     places = (data.find(spelling.encode()) for spelling in spellings)
     return [data[max(place - 60, 0) : place + 60] for place in places if place >= 0]

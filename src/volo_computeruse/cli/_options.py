@@ -13,9 +13,5 @@ AgentName = Annotated[
 BaseUrl = Annotated[str | None, Option("--base-url", help="Where the site is, instead of the task's base_url.")]
 Seed = Annotated[int, Option("--seed", help="Varies the faults' wording and placement, and seeds `random`.")]
 JsonPath = Annotated[Path | None, Option("--json", help="Write the JSON report here.")]
-EnvName = Annotated[str | None, Option("--env", help="One of the task's `environments`.")]
-FlowMode = Annotated[Literal["strict", "smart"] | None, Option("--mode", help="For flows that do not set their own.")]
-ModelSource = Annotated[
-    Literal["tape", "live"], Option("--model", help="`live` sends model calls upstream.")
-]
+ModelSource = Annotated[Literal["tape", "live"], Option("--model", help="`live` sends model calls upstream.")]
 MaxModelCalls = Annotated[int | None, Option("--max-model-calls", min=0, help="Stop after this many live model calls.")]

@@ -56,6 +56,7 @@ class Job:
         words += ["--faults", ",".join(faults)] if faults else []
         words += ["--seed", str(self.settings.seed)] if self.settings.seed else []
         words += ["--repeat", str(repeat)] if repeat else []
+        words += ["--model", "live"] if self.settings.model == "live" else []
         return shlex.join([*words, *(["--live"] if self.live else [])])
 
     def _words(self, command: str) -> list[str]:

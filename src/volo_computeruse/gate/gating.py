@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -33,6 +33,7 @@ def run_gate(
     tasks: Sequence[Task], settings: Settings, options: GateOptions, pool: Pool, progress: Progress = lambda *_: None
 ) -> Report:
     began, done, known = time.monotonic(), 0, len(tasks)
+    cost = Cost()
     (index, shards), turn = options.shard, count()
     results, plans = list[TaskResult](), list[str]()
     names = _distinct_names(tasks)
@@ -55,13 +56,14 @@ def run_gate(
             for planned in planned_runs:
                 runs.append((planned.scenario, next(finished)))
                 progress(done := done + 1, known)
+            cost = sum((run.cost for _, run in runs), cost)  # a run that counts for nothing was still paid for
             results.append(_task_result(job.task, names[len(results)], runs, options))
             plans.append(_fingerprint(job.task, survey) if shards > 1 else "")
     progress(known, known)
     fingerprint = screenshot_hash(repr((plans, settings.seed, replace(options, shard=(0, shards)))))
     return Report(
         verdict=overall(result.verdict for result in results),
-        cost=total_cost(results),
+        cost=cost,
         tasks=results,
         seed=settings.seed,
         repeats=options.repeats,
@@ -69,10 +71,6 @@ def run_gate(
         shard=Shard(index=index, count=shards, fingerprint=fingerprint) if shards > 1 else None,
         seconds=round(time.monotonic() - began, 2),
     )
-
-
-def total_cost(results: Iterable[TaskResult]) -> Cost:
-    return sum((run.cost for result in results for run in result.runs), Cost())
 
 
 def _with_repeats(survey: Survey, repeats: int) -> list[PlannedRun]:

@@ -7,8 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ..core.errors import VoloError
-from .gating import total_cost
-from .results import Report, TaskResult
+from .results import Cost, Report, TaskResult
 from .verdict import decide, overall, score
 
 
@@ -43,10 +42,20 @@ def merge(reports: Sequence[Report]) -> Report:
     whole = {
         "verdict": overall(task.verdict for task in tasks),
         "tasks": tasks,
-        "cost": total_cost(tasks),
+        "cost": _cost(reports),
         "shard": None,
     }
     return reports[0].model_copy(update=whole | {"seconds": max(report.seconds for report in reports)})
+
+
+def _cost(reports: Sequence[Report]) -> Cost:
+    """Each shard made the clean runs again. What that spent counts, and what it replayed is counted once."""
+    total = sum((report.cost for report in reports), Cost())
+    for report in reports[1:]:
+        for task in report.tasks:
+            total.replayed_calls -= task.runs[0].cost.replayed_calls
+            total.replayed_tokens -= task.runs[0].cost.replayed_tokens
+    return total
 
 
 def _merge_task(parts: Sequence[TaskResult], repeats: int) -> TaskResult:

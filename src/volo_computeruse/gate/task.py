@@ -126,15 +126,7 @@ class Task(Section):
     _overrides: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @classmethod
-    def load(
-        cls,
-        path: Path,
-        *,
-        agent: str | None = None,
-        base_url: str | None = None,
-        env: str | None = None,
-        mode: str | None = None,
-    ) -> "Task":
+    def load(cls, path: Path, *, agent: str | None = None, base_url: str | None = None) -> "Task":
         """`agent` and `base_url` come from the command line, where a path is relative to the current folder."""
         try:
             with path.open("rb") as stream:

@@ -78,7 +78,7 @@ class Redactor:
         """The screen that may be stored, without pixels, and the boxes to black out of them."""
         fields = {element.index: element for element in self._secret_fields(raw)}
         for element in fields.values():
-            if element.value and self.secrets.scrub(element.value) == element.value:
+            if element.value and not any(secret in element.value for secret in self.secrets.named.values()):
                 self._note_password(element.value)
                 if name := element.attrs.get("name"):
                     self._query_fields.add(f"{quote_plus(name)}={quote_plus(element.value)}")

@@ -52,7 +52,7 @@ class Secrets:
 
     def learn_credential(self, value: str, token: str) -> bool:
         """From now on, put `token` for the value of a cookie or header. Returns whether the value is news."""
-        if is_new := self.scrub(value) == value and value not in self._tokens:
+        if is_new := value not in self._tokens and not TOKEN.fullmatch(self.scrub(value)):
             self._tokens[value] = token
             self._compile()
         return is_new

@@ -113,7 +113,8 @@ class Conversation:
             self._turn.wait_for(lambda: self._busy or self._over)
             if self._over:
                 return False, None
-            state = f"The page's {dialog.type} dialog is open. Answer it with browser_handle_dialog.\n{untrusted(dialog.message)}"
+            state = f"The page's {dialog.type} dialog is open. Answer it with browser_handle_dialog.\n"
+            state += untrusted(dialog.message)
             self._answer(Reply(sections(Modal_state=state)))
             while (tool := self._next()) is not None:
                 if isinstance(tool, tools.HandleDialog):

@@ -93,7 +93,7 @@ class BrowserMembers:
                 return await controls.evaluate(given["source"])
             case "navigate":
                 status = await controls.navigate(given["url"])
-                return " ".join(filter(None, (status and f"HTTP {status}.", self._window.told_news()))) or None
+                return " ".join(filter(None, (f"HTTP {status}." if status else None, self._window.told_news()))) or None
         await self._act(name, given)
         return self._window.told_news()
 

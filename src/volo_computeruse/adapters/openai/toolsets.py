@@ -96,7 +96,7 @@ class AsyncBrowserToolset(browser.AsyncBrowserToolset):
         self, page: AsyncPage, *, max_size: Size | None = MAX_SIZE, accept_dialogs: bool = False, **options: Any
     ) -> None:
         members = BrowserMembers(Controls.over(page, max_size, accept_dialogs, is_async=True, has_tabs=True))
-        allowed = {"confirm": _allow_async, "url_policy": _allow_async}
+        allowed: dict[str, Any] = {"confirm": _allow_async, "url_policy": _allow_async}
         super().__init__(_driver(members, is_async=True), **allowed | options)
 
     async def execute(self, call: ResponseFunctionToolCall, **options: Any) -> FunctionCallOutput:

@@ -1,0 +1,51 @@
+"""The manual's examples, run as they are printed."""
+
+import re
+import shlex
+import shutil
+
+from tests.support.commands import ROOT, gate, runs_of, volo
+from tests.support.site import redirect
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
+    form = (
+        "<title>News</title><form method=post><label>Email <input name=email></label><button>Subscribe</button></form>"
+    )
+    site = serve({"/": form, "POST /": redirect("/done"), "/done": "<title>News</title><h1>You are subscribed</h1>"})
+    task = tmp_path / "scenarios/sign-up.yaml"
+    task.parent.mkdir()
+    task.write_text(blocks("README.md", "yaml")[0].replace("http://127.0.0.1:8000", site.url))
+    (tmp_path / "agent.py").write_text(blocks("README.md", "python")[0])
+    for line in blocks("README.md", "sh")[1].splitlines():
+        done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    (task.parent / "faults.py").write_text(blocks("docs/scenarios.md", "python")[0])
+    task.write_text(task.read_text() + 'scenarios: ["faults.py:StickyKey"]\n')
+    assert "reader@example.comm" in volo("record", task, cwd=tmp_path).stdout
+    status, report = gate(tmp_path, cwd=tmp_path)
+    assert (status, [run["outcome"] for run in runs_of(report, "faults.py:StickyKey")]) == (0, ["pass"])
+
+
+def test_a_users_own_check(tmp_path):
+    shutil.copy(ROOT / "recordings/checkout.volo", tmp_path)
+    check = blocks("docs/tasks.md", "python")[0]
+    (tmp_path / "task.yaml").write_text(
+        f"goal: Buy a mug\nagent: {ROOT}/examples/shop/agents.py:careful\nrecording: checkout.volo\n"
+        "expect: {check: checks.py:one_mug_was_ordered}\n"
+    )
+    for source, status in ((check, 0), (check.replace('"1"', '"20"'), 1)):
+        (tmp_path / "checks.py").write_text(source)
+        assert volo("replay", "task.yaml", cwd=tmp_path).returncode == status
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/**/*.md")]:
+        text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+            assert (page.parent / link).exists(), f"{page.name} links to {link}"
