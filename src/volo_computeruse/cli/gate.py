@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..core.errors import VoloError
-from ._options import AgentName, BaseUrl, JsonPath, MaxModelCalls, ModelSource, Seed
+from ._options import AgentName, BaseUrl, BrowserName, EnvName, FlowMode, JsonPath, MaxModelCalls, ModelSource, Seed
 from ._outputs import BaselinePath, HtmlPath, JunitPath, MarkdownPath, Outputs, check_writable
 
 
@@ -13,6 +13,9 @@ def command(
     places: Annotated[list[Path] | None, Argument(metavar="[TASK or DIR]...", help="Default: scenarios/")] = None,
     agent: AgentName = None,
     base_url: BaseUrl = None,
+    env: EnvName = None,
+    mode: FlowMode = None,
+    browser: BrowserName = None,
     seed: Seed = 0,
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
@@ -56,7 +59,10 @@ def command(
     options = GateOptions(threshold, repeats, live, _parse_shard(shard))
     if baseline and options.shard[1] > 1:
         raise VoloError("a shard has only some of the runs, so give --baseline to `volo merge` instead")
-    tasks = [Task.load(path, agent=agent, base_url=base_url) for path in find_tasks(places or [Path("scenarios")])]
+    tasks = [
+        Task.load(path, agent=agent, base_url=base_url, env=env, mode=mode, browser=browser)
+        for path in find_tasks(places or [Path("scenarios")])
+    ]
     kept = Artifacts(artifacts, artifacts_with_secrets) if artifacts else None
     if kept and options.shard[1] == 1:  # shards may share the folder
         kept.clear([task.path for task in tasks])

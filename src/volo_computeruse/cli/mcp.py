@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from . import BAD_INPUT
-from ._options import BaseUrl, Seed, TaskFile
+from ._options import BaseUrl, EnvName, Seed, TaskFile
 
 
 def command(
@@ -16,6 +16,7 @@ def command(
     faults: Annotated[str, Option(help="Such as popup@3, or dropped_action@2,slow_load@5.", show_default=False)] = "",
     seed: Seed = 0,
     base_url: BaseUrl = None,
+    env: EnvName = None,
     json_path: Annotated[Path | None, Option("--json", help="Write the run's outcome here.")] = None,
     allow_scripts: Annotated[bool, Option("--allow-scripts", help="Offer browser_evaluate.")] = False,
 ) -> None:
@@ -27,7 +28,7 @@ def command(
     from ._outputs import check_writable, write
 
     words = ["volo", "mcp", task_file.as_posix()]
-    for flag, value in (("--base-url", base_url), ("--faults", faults), ("--seed", seed)):
+    for flag, value in (("--base-url", base_url), ("--env", env), ("--faults", faults), ("--seed", seed)):
         words += [flag, str(value)] if value else []
     words += ["--allow-scripts"] * allow_scripts
 
@@ -44,7 +45,7 @@ def command(
             write(json_path, run.model_dump_json(indent=2) + "\n")
 
     check_writable(json_path)
-    task = Task.load(task_file, base_url=base_url)
+    task = Task.load(task_file, base_url=base_url, env=env)
     if json_path and json_path.is_file():
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
     run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)

@@ -2,13 +2,16 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from ._options import AgentName, BaseUrl, MaxModelCalls, ModelSource, Seed, TaskFile
+from ._options import AgentName, BaseUrl, BrowserName, EnvName, FlowMode, MaxModelCalls, ModelSource, Seed, TaskFile
 
 
 def command(
     task_file: TaskFile,
     agent: AgentName = None,
     base_url: BaseUrl = None,
+    env: EnvName = None,
+    mode: FlowMode = None,
+    browser: BrowserName = None,
     seed: Seed = 0,
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
@@ -23,7 +26,7 @@ def command(
     from ..report.terminal import say
     from ..report.text import cost_line
 
-    task = Task.load(task_file, agent=agent, base_url=base_url)
+    task = Task.load(task_file, agent=agent, base_url=base_url, env=env, mode=mode, browser=browser)
     ledger = Ledger.open()
     settings = Settings(seed=seed, model=model, max_model_calls=max_model_calls, ledger=ledger)
     try:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ..core.errors import VoloError
-from ._options import AgentName, BaseUrl, MaxModelCalls, ModelSource, Seed, TaskFile
+from ._options import AgentName, BaseUrl, BrowserName, EnvName, FlowMode, MaxModelCalls, ModelSource, Seed, TaskFile
 
 
 def command(
@@ -12,6 +12,9 @@ def command(
     faults: Annotated[str, Option(help="Such as popup@3, or dropped_action@2,slow_load@5.", show_default=False)] = "",
     agent: AgentName = None,
     base_url: BaseUrl = None,
+    env: EnvName = None,
+    mode: FlowMode = None,
+    browser: BrowserName = None,
     seed: Seed = 0,
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
@@ -28,7 +31,7 @@ def command(
     from ..report.text import cost_line
 
     job = Job(
-        Task.load(task_file, agent=agent, base_url=base_url),
+        Task.load(task_file, agent=agent, base_url=base_url, env=env, mode=mode, browser=browser),
         Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=True),
         live,
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from ._options import BaseUrl, TaskFile
+from ._options import BaseUrl, BrowserName, EnvName, TaskFile
 
 _LISTED = 12
 
@@ -12,6 +12,8 @@ _LISTED = 12
 def command(
     task_file: TaskFile,
     base_url: BaseUrl = None,
+    env: EnvName = None,
+    browser: BrowserName = None,
     pictures: Annotated[Path, Option(help="The folder for the before and after pictures.")] = Path("volo-drift"),
 ) -> None:
     """Do the recorded actions on the live site, and show where it has drifted: nowhere (0), or the first place (1)."""
@@ -21,7 +23,7 @@ def command(
     from ..gate.worker import Worker
     from ..report.terminal import say
 
-    task = Task.load(task_file, base_url=base_url)
+    task = Task.load(task_file, base_url=base_url, env=env, browser=browser)
     with Worker() as worker:
         verification = worker.on(task, Settings()).call(verify, pictures)
     if (drift := verification.drift) is None:

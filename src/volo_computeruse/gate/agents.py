@@ -9,6 +9,7 @@ from .task import Task
 
 
 def load_agent(task: Task) -> Agent:
+    assert isinstance(task.agent, str), "a command is started by the rig"
     agent = load_callable(task.agent, task.agent_folder, "agent")
     try:
         inspect.signature(agent).bind("page", "goal")

@@ -23,12 +23,7 @@ class Bundle:
 
     @classmethod
     def of(cls, task: Task) -> "Bundle":
-        agent_file = task.agent.rpartition(":")[0]
-        named = [
-            task.path,
-            task.recording_path,
-            *([task.agent_folder / agent_file] if agent_file.endswith(".py") else []),
-        ]
+        named = [task.path, task.recording_path, *filter(None, [task.agent_file])]
         others = [task.expect.check or "", *(name for name, _ in task.scenarios or ())]
         named += [task.folder / place for each in others if (place := each.rpartition(":")[0]).endswith(".py")]
         folders = [path.resolve().parent for path in named]
@@ -40,7 +35,7 @@ class Bundle:
                 f"to be sent to a cluster, the files of {task.path} must share a project folder, not {root}"
             )
         files, size = {}, 0
-        agent_home = (task.agent_folder / agent_file).resolve().parent if agent_file.endswith(".py") else None
+        agent_home = task.agent_file and task.agent_file.resolve().parent
         cookies = task.context.storage_state and (task.folder / task.context.storage_state).resolve()
         wanted = (
             path

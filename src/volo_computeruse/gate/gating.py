@@ -97,7 +97,7 @@ def _task_result(task: Task, name: str, runs: Sequence[tuple[str, Run]], options
     return TaskResult(
         name=name,
         path=task.path.as_posix(),
-        agent=task.agent,
+        agent=str(task.agent),
         threshold=threshold,
         verdict=verdict,
         reasons=reasons,

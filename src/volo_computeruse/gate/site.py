@@ -27,7 +27,7 @@ from .scenarios import PlannedRun
 from .task import Task
 
 if TYPE_CHECKING:
-    from ..live.browser import Footage, OwnBrowser
+    from ..live.browser import Fitting, Footage, OwnBrowser
 
 GIVEN_VARIABLES = dict(os.environ)
 """The environment as the user set it, before any placeholder."""
@@ -58,6 +58,16 @@ class LiveSite:
         self._task, self._artifacts = task, artifacts
         self._browser: OwnBrowser | None = None
 
+    async def start_browser(self, playwright: Any) -> Any:
+        from ..live.launch import launch
+
+        return await launch(playwright, self._task.browser)
+
+    def fittings(self) -> list["Fitting"]:
+        from ..live.hosts import held_to
+
+        return [partial(held_to, self._task.hosts)] if self._task.hosts else []
+
     def close(self) -> None:
         if self._browser:
             self._browser.close()
@@ -87,12 +97,12 @@ class LiveSite:
         if not task.base_url:
             raise task.error((), "a live run needs `base_url`, or --base-url")
         origin, headers = origin_of(task.base_url), self._headers(secrets)
-        self._browser = self._browser or OwnBrowser()
+        self._browser = self._browser or OwnBrowser(self.start_browser)
         self._reset(task.base_url, secrets)
         watch = partial(LiveEnvironment, recorder=recorder, masks=task.mask, origin=origin, **watching)
         with (
             self._footage(run, recorder) as footage,
-            self._browser.visit(self._context_options(), origin, headers, watch, footage) as visit,
+            self._browser.visit(self._context_options(), origin, headers, watch, footage, self.fittings()) as visit,
         ):
             recorder.episode.opened = True
             log = SiteLog(task.policy, [open_start(task, task.base_url, visit, visit.live, secrets)])

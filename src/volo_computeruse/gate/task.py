@@ -1,6 +1,7 @@
 """Task files."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -100,22 +101,32 @@ class Writes(Section):
     free_fields: Texts = ()
 
 
+class Command(Section):
+    """An agent that is a program of its own, and drives the browser over CDP."""
+
+    command: Annotated[tuple[str, ...], Field(min_length=1)]
+
+    def __str__(self) -> str:
+        return shlex.join(self.command)
+
+
 class Task(Section):
     goal: Text
-    agent: Text
+    agent: Text | Command
     recording: Text
     expect: Expect
     base_url: Annotated[str, AfterValidator(web_address)] | None = None
     start: Text | None = None
     context: Context = Context()
     reset: Text | None = None
+    hosts: Texts = ()
     forbid: Texts = ()
     secrets: Texts = ()
     mask: Texts = ()
     writes: Writes = Writes()
     scenarios: Annotated[tuple[ScenarioEntry, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
     model: ModelSettings = ModelSettings()
-    replay: Literal["screens"] = "screens"
+    replay: Literal["screens", "browser"] = "screens"
     threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_THRESHOLD
     max_steps: Annotated[int, Field(gt=0)] | None = None
     timeout: Annotated[float, Field(gt=0)] = 300.0
@@ -126,8 +137,17 @@ class Task(Section):
     _overrides: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @classmethod
-    def load(cls, path: Path, *, agent: str | None = None, base_url: str | None = None) -> "Task":
-        """`agent` and `base_url` come from the command line, where a path is relative to the current folder."""
+    def load(
+        cls,
+        path: Path,
+        *,
+        agent: str | None = None,
+        base_url: str | None = None,
+        env: str | None = None,
+        mode: str | None = None,
+        browser: str | None = None,
+    ) -> "Task":
+        """The options come from the command line, where a path is relative to the current folder."""
         try:
             with path.open("rb") as stream:
                 file = YamlData(stream.read(MAX_BYTES + 1), str(path))
@@ -135,8 +155,11 @@ class Task(Section):
             raise VoloError(f"cannot read the task {path}: {error.strerror}") from error
         if base_url and not origin_of(base_url):
             raise VoloError(f"--base-url {base_url} must start with http:// or https://")
-        overrides = {key: value for key, value in (("agent", agent), ("base_url", base_url)) if value}
-        task = file.validate(cls).model_copy(update=overrides)
+        given = {"agent": agent, "base_url": base_url, "env": env, "mode": mode, "browser": browser}
+        overrides = {key: value for key, value in given.items() if value}
+        task = file.validate(cls).model_copy(
+            update={key: overrides[key] for key in ("agent", "base_url") if given[key]}
+        )
         task._file, task._path, task._overrides = file, path, overrides
         beside_task = agent and not Path(agent.rpartition(":")[0] or agent).exists()
         task._agent_folder = Path() if agent and not beside_task else path.parent
@@ -157,6 +180,16 @@ class Task(Section):
     @property
     def agent_folder(self) -> Path:
         return self._agent_folder
+
+    @property
+    def agent_file(self) -> Path | None:
+        """None for a module or a command."""
+        place = self.agent.rpartition(":")[0] if isinstance(self.agent, str) else ""
+        return self.agent_folder / place if place.endswith(".py") else None
+
+    @property
+    def browser(self) -> str:
+        return self._overrides.get("browser", "chromium")
 
     @property
     def overrides(self) -> dict[str, str]:
@@ -184,7 +217,7 @@ class Task(Section):
         check = self.expect.check and moved(self.expect.check, self.folder)
         task = self.model_copy(
             update={
-                "agent": moved(self.agent, self.agent_folder),
+                "agent": moved(self.agent, self.agent_folder) if isinstance(self.agent, str) else self.agent,
                 "recording": os.path.relpath(self.recording_path.resolve(), self.folder.resolve()),
                 "expect": self.expect.model_copy(update={"check": check}),
             }

@@ -140,4 +140,4 @@ def _relay(stream: IO[bytes], messages: SimpleQueue[tuple[str, Any]]) -> None:
 
 
 def _code_of(task: Task) -> Path:
-    return (task.agent_folder / task.agent.rpartition(":")[0]).parent.resolve()
+    return (task.agent_file.parent if task.agent_file else task.agent_folder).resolve()

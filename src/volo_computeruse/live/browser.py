@@ -6,8 +6,8 @@ running while an agent thinks.
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -17,10 +17,13 @@ from ..core.errors import VoloError
 from ..core.events import ActionEvent, Outcome
 from ..core.screen import Screen
 from .environment import LiveEnvironment
-from .launch import launch_options
 from .port import browser_error
 
 T = TypeVar("T")
+Start = Callable[[Any], Awaitable[Any]]
+"""Given Playwright, returns its Browser."""
+Fitting = Callable[[Any], AbstractAsyncContextManager[object]]
+"""Entered with a new browser context before it has a tab, and left before it closes."""
 
 
 class Footage(NamedTuple):
@@ -31,13 +34,12 @@ class Footage(NamedTuple):
 
 
 class OwnBrowser:
-    def __init__(self) -> None:
+    def __init__(self, start: Start) -> None:
         if find_spec("playwright") is None:
             raise VoloError("a live run needs Playwright: install the extra, volo-computeruse[playwright]")
-        options = launch_options()
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
-        self._playwright, self._browser = self.call(self._launch(options))
+        self._playwright, self._browser = self.call(self._launch(start))
 
     def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
@@ -55,8 +57,10 @@ class OwnBrowser:
         headers: Mapping[str, str],
         watch: Callable[[Any], LiveEnvironment],
         footage: Footage | None = None,
+        fittings: Sequence[Fitting] = (),
     ) -> Iterator["Visit"]:
         """A fresh context with one tab. `watch` makes the environment for that tab."""
+        fitted = AsyncExitStack()
 
         async def begin() -> tuple[Any, Any, Any, LiveEnvironment]:
             try:
@@ -64,6 +68,8 @@ class OwnBrowser:
             except (browser_error(), OSError, ValueError) as error:
                 raise VoloError(f"the task's `context` was refused: {str(error).splitlines()[0]}") from error
             session = await self._send_headers(origin, headers) if headers else None
+            for fitting in fittings:
+                await fitted.enter_async_context(fitting(context))
             page = await context.new_page()
             if footage:
                 await page.screencast.start(path=footage.video, size=page.viewport_size)
@@ -81,20 +87,20 @@ class OwnBrowser:
         finally:
             if footage:
                 self.call(save(context, page, footage))
+            self.call(fitted.aclose())
             self.call(context.close())
             if session:
                 self.call(session.detach())
 
-    async def _launch(self, options: dict[str, Any]) -> tuple[Any, Any]:
+    async def _launch(self, start: Start) -> tuple[Any, Any]:
         from playwright.async_api import async_playwright
 
         playwright = await async_playwright().start()
         try:
-            return playwright, await playwright.chromium.launch(**options)
-        except browser_error() as error:
+            return playwright, await start(playwright)
+        except VoloError:
             await playwright.stop()
-            advice = "set VOLO_CHROMIUM, put chromium on PATH, or run `playwright install chromium`"
-            raise VoloError(f"cannot start Chromium ({str(error).splitlines()[0]}); {advice}") from error
+            raise
 
     async def _send_headers(self, origin: str, headers: Mapping[str, str]) -> Any:
         """Playwright's own ways would carry the headers along a redirect to another origin. CDP's apply to one hop."""

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import VoloError
+from .port import browser_error
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Chromium heeds only the last --disable-features, so this also names what Playwright's own list switches off.
@@ -41,3 +43,14 @@ def find_chromium() -> str | None:
 def launch_options() -> dict[str, Any]:
     """Arguments for Playwright's `chromium.launch`."""
     return {"executable_path": find_chromium(), "args": list(CHROMIUM_FLAGS)}
+
+
+async def launch(playwright: Any, name: str, *, flags: Sequence[str] = (), headless: bool = True) -> Any:
+    """Start the browser that `--browser` names. `flags` are further switches for Chromium."""
+    options = launch_options()
+    options["args"] += flags
+    try:
+        return await playwright.chromium.launch(**options, headless=headless)
+    except browser_error() as error:
+        advice = "set VOLO_CHROMIUM, put chromium on PATH, or run `playwright install chromium`"
+        raise VoloError(f"cannot start Chromium ({str(error).splitlines()[0]}); {advice}") from error
