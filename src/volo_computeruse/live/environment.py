@@ -31,7 +31,7 @@ from .tabs import Tabs
 from .traffic import Exchange, Traffic
 
 _WAIT = ActionEvent(kind="wait")
-_POLL = 0.03
+_POLL, _SLOWEST_POLL = 0.03, 0.25
 _IDLE_PATIENCE = 0.5
 
 
@@ -133,7 +133,7 @@ class LiveEnvironment:
             ):
                 self._skipped += left
             else:
-                await self._settler.pause(min(left, _POLL))
+                await self._settler.pause(min(left, max(_POLL, min((self.now - began) / 5, _SLOWEST_POLL))))
         if outcome is None:
             self._note_quiet()
         return outcome or Outcome()
