@@ -17,7 +17,7 @@ from volo_computeruse.gate.loading import load_callable
 from volo_computeruse.gate.task import Task
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path.insert(0, str(ROOT / "examples"))
+sys.path[:0] = [str(ROOT), str(ROOT / "examples")]
 
 from sites import running_site  # noqa: E402
 

@@ -17,13 +17,13 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 from recorded_flows import FLOWS, Flow
 
+from tests.support.fonts import with_other_fonts
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording, UnseenAction, screenshot_hash
 from volo_computeruse.core.diffing import differences
 from volo_computeruse.core.screen import Screen
 from volo_computeruse.live.launch import launch_options
 
 CONDITIONS = ("calm", "busy", "fonts")
-OTHER_FONTS = ["--font-render-hinting=none", "--enable-font-subpixel-positioning", "--disable-lcd-text"]
 
 
 @dataclass
@@ -77,12 +77,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flows", nargs="*", metavar="FLOW", help=", ".join(FLOWS))
     parser.add_argument("--runs", type=int, default=10)
-    arguments, options = parser.parse_args(), launch_options()
+    arguments = parser.parse_args()
     print("| Flow | Equal screen hashes | Equal screenshots | Finished and replayed | File against its PNGs |")
     print("|---|---|---|---|---|")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
-        usual = playwright.chromium.launch(**options)
-        other = playwright.chromium.launch(**options | {"args": options["args"] + OTHER_FONTS})
+        usual = playwright.chromium.launch(**launch_options())
+        other = playwright.chromium.launch(**with_other_fonts())
         for name in arguments.flows or FLOWS:
             flow, runs = FLOWS[name], []
             with flow.site() as base_url:

@@ -52,5 +52,8 @@ class Scripted:
             return self.outcome
         return Outcome()
 
+    def take_news(self):
+        return []
+
     def answer_dialogs(self, handler):
         self.dialog_handler = handler

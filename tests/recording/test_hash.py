@@ -6,8 +6,8 @@ import uuid
 import pytest
 
 from tests.recording.pictures import picture
+from tests.support.fonts import with_other_fonts
 from volo_computeruse import PlaywrightDriver, VoloError
-from volo_computeruse.live.launch import launch_options
 
 PAGE = """<style>#dot::before { content: "*"; color: green } #dot.off::before { color: red }</style>
     <p id=price>18.00</p><canvas id=pad></canvas><canvas id=tainted></canvas><input id=field>
@@ -94,9 +94,8 @@ def test_the_caret_and_hover_paint_change_no_hash(visit):
 
 
 def test_font_rendering_changes_the_pixels_and_not_the_hash(chromium, tab, serve):
-    site, options = serve({"/": "<p style='font: 13px sans-serif'>The quick brown fox, 18.00</p>"}), launch_options()
-    options["args"] += ["--font-render-hinting=none", "--enable-font-subpixel-positioning"]
-    with chromium.browser_type.launch(**options) as other:
+    site = serve({"/": "<p style='font: 13px sans-serif'>The quick brown fox, 18.00</p>"})
+    with chromium.browser_type.launch(**with_other_fonts()) as other:
         tabs = [tab, other.new_page()]
         assert len({PlaywrightDriver(each).navigate(site.url) for each in tabs}) == 1
         assert tabs[0].screenshot() != tabs[1].screenshot()

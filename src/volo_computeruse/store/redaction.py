@@ -63,6 +63,8 @@ class Redactor:
         if text and self._is_secret_entry(action, text, before):
             value = self.secrets.token_for(text)
             self._note_password(text if action.kind in TEXT_ENTRY else "")
+            if action.kind != "type" and before and (field := field_of(action, before)):
+                self._note_password(field.value + text)  # offline, no screen is redacted that would show the whole
             if len(self._keys_so_far) >= _SHORTEST_SCRUBBED:
                 self._note_password(self._keys_so_far)
         elif text:
