@@ -3,7 +3,9 @@ PYTHON ?= python3
 DEMO := .venv-demo/bin
 DEV := .venv/bin
 
-.PHONY: demo test lint recordings
+.PHONY: demo test lint recordings bench
+# Tests and benchmarks start volo hundreds of times, and without cached bytecode each start takes twice as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 demo: $(DEMO)/.installed
 	@echo "A careful agent, on recordings of three real sites. This must be SHIP:"
@@ -25,6 +27,11 @@ recordings: $(DEV)/.installed
 	$(DEV)/python scripts/ensure_chromium.py
 	$(DEV)/python examples/record_all.py
 	$(DEV)/python examples/record_starter.py
+
+bench: $(DEV)/.installed
+	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/python benchmarks/speed.py
+	$(DEV)/python benchmarks/growth.py
 
 $(DEMO)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

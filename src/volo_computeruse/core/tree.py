@@ -122,6 +122,11 @@ class Element:
             segments[child.index] = child.tag if seen[child.tag] == 1 else f"{child.tag}[{seen[child.tag]}]"
         return segments
 
+    @cached_property
+    def _by_segment(self) -> "dict[str, Element]":
+        inside = filter(None, (self.shadow_root, self.content_document, *self.children))
+        return {child._segment: child for child in inside}
+
     def lineage(self) -> Iterator["Element"]:
         """This element and everything above it, out through shadow roots and frames."""
         element: Element | None = self
@@ -177,8 +182,7 @@ class Tree:
             return None
         element = self.document
         for segment in path.split("/"):
-            inside = filter(None, (element.shadow_root, element.content_document, *element.children))
-            if (found := next((child for child in inside if child._segment == segment), None)) is None:
+            if (found := element._by_segment.get(segment)) is None:
                 return None
             element = found
         return element

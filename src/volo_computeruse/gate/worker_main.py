@@ -1,5 +1,6 @@
 """The process in which agents run. It takes pickled calls on standard input, from `worker.py` alone."""
 
+import gc
 import os
 import pickle
 import signal
@@ -38,6 +39,8 @@ def main() -> None:
     threading.Thread(target=beat, daemon=True).start()
     PULSE.foretell, PULSE.abandon = lambda run: send("foretold", run), _die
     clock.install()
+    gc.freeze()
+    gc.set_threshold(20_000)  # at the default, a quarter of a gate's time goes on walking the recording's screens
     rig = None
     while calls.peek(1):
         subject, function, arguments, options = pickle.load(calls)
