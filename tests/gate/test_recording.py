@@ -36,7 +36,7 @@ def test_a_users_own_fault_is_recorded_and_gated(live_project):
     live_project.volo("record")
     status, report = live_project.gate()
     assert (status, [run["faults"] for run in runs_of(report, "agents.py:Doubled")]) == (0, [["agents.py:Doubled@2"]])
-    assert 'type internal:label="Amount"i "15"' in live_project.volo("replay", "--faults", "agents.py:Doubled@2").stdout
+    assert 'type label="Amount"i "15"' in live_project.volo("replay", "--faults", "agents.py:Doubled@2").stdout
 
 
 def test_a_fault_from_an_entry_point(project):

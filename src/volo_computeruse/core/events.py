@@ -90,7 +90,8 @@ class ActionEvent(BaseModel):
         """One line for people, such as `type #coupon "SAVE10"`."""
         point = self.point and f"at {self.point[0]:g},{self.point[1]:g}"
         value = self.value and json.dumps(self.value, ensure_ascii=False)
-        return " ".join(part for part in (self.kind, self.target, point, value, self.options_key) if part)
+        target = self.target.removeprefix("internal:").replace(" >> internal:", " >> ")
+        return " ".join(part for part in (self.kind, target, point, value, self.options_key) if part)
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ jobs:
           python-version: "3.12"
       - name: Install volo, and whatever else the agent imports
         id: install
+        # If you took volo from git, name it so here too: "volo-computeruse @ git+URL@COMMIT"
         run: python -m pip install volo-computeruse==VERSION
       - name: Run the gate
         id: gate
