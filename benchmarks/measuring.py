@@ -26,7 +26,7 @@ def command_seconds(*words: str | Path, cwd: Path | None = None) -> float:
 def seconds_and_megabytes(*words: str | Path, cwd: Path | None = None) -> tuple[float, float]:
     """The memory is the peak resident size of the command and its children together, sampled every 50 ms."""
     began, peak = time.perf_counter(), 0
-    with psutil.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(words, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))

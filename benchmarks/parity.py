@@ -58,10 +58,8 @@ def measure(pairing: str, base_url: str) -> dict[str, Any]:
         volo("gate", *chosen, "--parity", "--json", "report.json")
         result: dict[str, Any] = json.loads(Path(scratch, "report.json").read_text())["tasks"][0]
     parity = result["parity"]
-    print(
-        f"| {task} | {agent} | {result['verdict']} | {parity['pairs']} | {parity['agreed']} | {parity['false_passes']} |",
-        flush=True,
-    )
+    cells = (task, agent, result["verdict"], parity["pairs"], parity["agreed"], parity["false_passes"])
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
     for each in parity["disagreements"]:
         print(pairing, json.dumps(each, indent=1), file=sys.stderr, flush=True)
     return parity

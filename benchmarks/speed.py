@@ -104,7 +104,9 @@ class Contest:
         drivers: list[PlaywrightDriver] = []
 
         def wrap(tab: Any) -> Any:
-            drivers.append(PlaywrightDriver(tab, secrets=self.flow.secrets(), mask=self.flow.mask, journal=self.journal))
+            drivers.append(
+                PlaywrightDriver(tab, secrets=self.flow.secrets(), mask=self.flow.mask, journal=self.journal)
+            )
             return drivers[0].page
 
         seconds = self.in_browser(wrap)
