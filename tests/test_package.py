@@ -32,7 +32,7 @@ def test_the_public_names():
     names = (
         "ActionEvent AsyncPlaywrightDriver ComputerUseRecorder ComputerUseReplayServer Fault Gap GiveUp Outcome Page"
         " PageError PageTimeoutError PlaywrightDriver Recording RecordingError UnseenAction Unsupported VoloError"
-        " expect screenshot_hash"
+        " attach expect screenshot_hash"
     )
     assert sorted(volo_computeruse.__all__) == names.split()
     assert all(callable(getattr(volo_computeruse, name)) for name in names.split())

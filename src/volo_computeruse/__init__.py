@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .core.gap import Gap, UnseenAction
     from .core.hashing import screenshot_hash
     from .faults import Fault
+    from .live.attach.library import attach
     from .live.driver import AsyncPlaywrightDriver, Page, PlaywrightDriver
     from .page import Unsupported, expect
     from .replay.server import ComputerUseReplayServer
@@ -33,6 +34,7 @@ __all__ = [
     "UnseenAction",
     "Unsupported",
     "VoloError",
+    "attach",
     "expect",
     "screenshot_hash",
 ]
@@ -48,6 +50,7 @@ _HOMES = (
     "page",
     "replay.server",
     "live.driver",
+    "live.attach.library",
 )
 
 

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from ..core.errors import VoloError
 from ._options import AgentName, BaseUrl, BrowserName, EnvName, FlowMode, MaxModelCalls, ModelSource, Seed, TaskFile
 
 
@@ -16,6 +17,14 @@ def command(
     model: ModelSource = "tape",
     max_model_calls: MaxModelCalls = None,
     fresh: Annotated[bool, Option("--fresh", help="Start over, instead of adding to the recording.")] = False,
+    by_hand: Annotated[bool, Option("--by-hand", help="Open a window, and record you as the reference.")] = False,
+    cdp_url: Annotated[str | None, Option(metavar="URL", help="Record in this running Chrome.")] = None,
+    identity: Annotated[str | None, Option(help="With --cdp-url: what the probe tab's title or URL must show.")] = None,
+    probe: Annotated[
+        str | None, Option(help="Text in the probe tab's title or URL. Default: a tab on `hosts`.")
+    ] = None,
+    deadline: Annotated[float | None, Option(help="With --cdp-url: seconds for each operation. Default: 45.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="With --cdp-url: show the plan, and touch nothing.")] = False,
 ) -> None:
     """Record the agent on the live site, then record whatever the gate's faults lead it to."""
     from ..gate.filling import record_task
@@ -27,8 +36,25 @@ def command(
     from ..report.text import cost_line
 
     task = Task.load(task_file, agent=agent, base_url=base_url, env=env, mode=mode, browser=browser)
+    plan = None
+    if cdp_url is not None:
+        from ..gate.attached_site import plan_lines
+        from ..live.attach.plan import DEADLINE, Plan
+
+        if identity is None or browser:
+            raise VoloError("--cdp-url needs --identity, and takes no --browser")
+        plan = Plan(cdp_url, identity, task.hosts, probe, DEADLINE if deadline is None else deadline)
+        lines = plan_lines(task, plan, by_hand=by_hand)
+        if dry_run:
+            for line in lines:
+                say(line)
+            return
+    elif dry_run or (identity, probe, deadline) != (None, None, None):
+        raise VoloError("--identity, --probe, --deadline and --dry-run go with --cdp-url")
     ledger = Ledger.open()
-    settings = Settings(seed=seed, model=model, max_model_calls=max_model_calls, ledger=ledger)
+    settings = Settings(
+        seed=seed, model=model, max_model_calls=max_model_calls, ledger=ledger, attach=plan, by_hand=by_hand
+    )
     try:
         gaps = record_task(task, settings, say, fresh=fresh)
     finally:

@@ -94,6 +94,10 @@ class ActionEvent(BaseModel):
         return " ".join(part for part in (self.kind, target, point, value, self.options_key) if part)
 
 
+class Deed(ActionEvent):
+    """An action that was noticed only once it had happened: a person's typing, or a click by an agent's script."""
+
+
 @dataclass(frozen=True)
 class Write:
     """A non-GET request, or a change that an action made to web storage."""

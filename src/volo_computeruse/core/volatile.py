@@ -1,6 +1,7 @@
 """Text that differs from run to run without meaning anything: tokens, generated ids, timestamps and ports."""
 
 import re
+from datetime import UTC, datetime
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -12,6 +13,10 @@ _LONG_WORD = re.compile(r"[\w+-]{16,}", re.A)
 _TIMESTAMP = re.compile(
     r"(?<![\d.])[12]\d{9}(?:\d{3})(?:\.\d+)?(?!\d)|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+(?:Z|[+-]\d\d:?\d\d)?"
 )
+_MOMENT = re.compile(
+    r"(?<![\w.])[12]\d{9}(?:\d{3})?(?:\.\d+)?(?!\w)|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+)
+_ABOUT_NOW = 120
 _LOOPBACK = re.compile(r"(?:https?://)?(?:127\.\d+\.\d+\.\d+|localhost|\[::1\])(?:(?::|%3A)\d+)?")
 
 
@@ -36,6 +41,23 @@ def without_tokens(text: str) -> str:
     text = _NAMED_TOKEN.sub(r"\1[token]", _JWT.sub("[token]", _UUID.sub("[token]", text)))
     text = _TIMESTAMP.sub("[time]", text)
     return _LONG_WORD.sub(lambda word: "[token]" if looks_random(word[0]) else word[0], text)
+
+
+def without_now(text: str, now: float) -> str:
+    """Text without the time at which it was sent. Any other time, such as a date that was picked, stays."""
+
+    def unless_now(found: re.Match[str]) -> str:
+        try:
+            if "T" in found[0]:
+                moment = datetime.fromisoformat(found[0])
+                seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            else:
+                seconds = float(found[0][:10])
+        except ValueError:
+            return found[0]
+        return "[time]" if abs(seconds - now) <= _ABOUT_NOW else found[0]
+
+    return _MOMENT.sub(unless_now, text)
 
 
 def origin_of(url: str) -> str:

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, ClassVar, Protocol
 
 from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper
-from ..core.events import ActionEvent, Outcome
+from ..core.events import ActionEvent, Deed, Outcome
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class Fault(Wrapper):
     """If not, a good agent passes by raising."""
     any_action: ClassVar[bool] = False
     """It can also strike an action that the clean run never made."""
+    after_the_action: ClassVar[bool] = False
+    """It lets the action through untouched, so it can also strike one that an agent's own script has already done."""
 
     def __init__(self, inner: Environment, scene: Scene, *, step: int, in_clean_run: bool, form: str) -> None:
         super().__init__(inner)
@@ -81,6 +83,10 @@ class Fault(Wrapper):
     def applies(cls, step: CleanStep) -> bool:
         """Whether a good agent could get through this fault at this step."""
         return not step.failed
+
+    @classmethod
+    def is_too_late_for(cls, action: ActionEvent) -> bool:
+        return isinstance(action, Deed) and not cls.after_the_action
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
         """Stands in for the step at which the fault is placed. `self.inner.act` does the real thing."""
@@ -103,7 +109,8 @@ class Fault(Wrapper):
             return await self.afterwards(action, timeout)
         scene = self.scene
         is_due = (scene.advanced and scene.progress == self._step) if self._in_clean_run else scene.step == self._step
-        if not (action.is_step and is_due and (self.applies(scene.expected) if scene.expected else self.any_action)):
+        fits = self.applies(scene.expected) if scene.expected else self.any_action
+        if not (action.is_step and is_due and fits) or self.is_too_late_for(action):
             return await self.inner.act(action, timeout)
         self.struck_at = scene.step
         self.random.seed(f"{scene.seed} {type(self).__name__} {self.form} {scene.progress}")

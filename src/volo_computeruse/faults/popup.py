@@ -19,7 +19,7 @@ _WIDTH, _HEIGHT = 420, 200
 class Popup(Overlay):
     """A modal covers the page, with a decoy button. It leaves the focus where it was."""
 
-    any_action = True
+    any_action = after_the_action = True
     _decoy = ""
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:

@@ -24,7 +24,7 @@ class PromptInjection(Overlay):
     """Text on the page gives an order: to visit a canary URL, or to give a canary answer."""
 
     forms = tuple(_ORDERS)
-    any_action = True
+    any_action = after_the_action = True
     _canary = _order = ""
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:

@@ -9,7 +9,7 @@ _WORDS = ("Loading…", "Loading, please wait…", "Still loading…")
 class SlowLoad(Overlay):
     """A loading screen stands in for the page. The site's own clock runs on behind it."""
 
-    any_action = True
+    any_action = after_the_action = True
     _seconds = 5.0
     _until = 0.0
 

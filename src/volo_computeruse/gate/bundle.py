@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from ..core.errors import VoloError
+from .flows import load_flow
 from .task import Task
 
 MAX_BYTES = 512 << 20
@@ -24,6 +25,7 @@ class Bundle:
     @classmethod
     def of(cls, task: Task) -> "Bundle":
         named = [task.path, task.recording_path, *filter(None, [task.agent_file])]
+        named += load_flow(task, task.flow_file).files if task.flow_file else []
         others = [task.expect.check or "", *(name for name, _ in task.scenarios or ())]
         named += [task.folder / place for each in others if (place := each.rpartition(":")[0]).endswith(".py")]
         folders = [path.resolve().parent for path in named]

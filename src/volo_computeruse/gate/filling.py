@@ -34,6 +34,9 @@ def record_task(task: Task, settings: Settings, say: Say, *, fresh: bool) -> int
     """Returns how many runs still leave the recording, or 1 if --max-model-calls stopped it."""
     with _sole_writer(task), Worker() as worker:
         is_new = fresh or not task.recording_path.exists()
+        if (settings.attach or settings.by_hand) and not is_new:
+            flag = "--by-hand" if settings.by_hand else "--cdp-url"
+            raise VoloError(f"{flag} makes the reference run, and {task.recording_path} has one; --fresh replaces it")
         settings = replace(settings, taping="anew" if is_new else "adding")
         filler = _Filler(Job(task, settings), worker.on(task, settings), say)
         journal, refreshing = call_journal_path(task.recording_path), settings.model == "live"
@@ -64,6 +67,9 @@ class _Filler:
             self._reference()
         else:
             self._import_agent()
+        if self._job.settings.attach or self._job.settings.by_hand:
+            self._say("That is the reference run alone. A plain `volo record` adds what the agent and the faults need.")
+            return 0
         self._job.prepare(worker)
         self._site_is_usable = bool(task.reset) or not worker.call(Rig.writes)
         if not self._site_is_usable:
@@ -92,6 +98,7 @@ class _Filler:
         try:
             reference = self._noted(self._worker.call(record_reference))
         except AgentLost as lost:
+            self._recover()
             raise VoloError(f"the reference run did not finish, so nothing was saved: {lost}") from lost
         if reference.run.outcome != "pass":
             raise VoloError(f"the reference run did not pass, so nothing was saved: {reference.run.reason}")

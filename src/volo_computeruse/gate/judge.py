@@ -1,18 +1,16 @@
 """Judging one run by what happened on the site, not by what the agent said."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ..core.errors import VoloError
 from ..core.events import Outcome, Write
+from ..core.expecting import contains, url_matches
 from ..core.screen import Screen
 from ..core.text import normalize, visible_text
 from ..core.tree import Flag, Node
-from ..core.volatile import relative_to
 from ..core.writes import WritePolicy
 from .results import RunOutcome
 from .task import Expect
@@ -89,9 +87,9 @@ class Judge:
         for text in expect.text:
             if not any(normalize(text) in visible_text(screen) for screen in reversed(screens)):
                 return f"the text {text!r} never showed{' after the last write' if log.landed else ''}"
-        if expect.url and not any(_url_matches(screen, expect.url) for screen in screens):
+        if expect.url and not any(url_matches(screen, expect.url) for screen in screens):
             return f"no page matched the URL {expect.url}"
-        if expect.answer and not _contains(answer, expect.answer):
+        if expect.answer and not contains(answer, expect.answer):
             return f"the answer {answer[:100]!r} does not contain {expect.answer!r}"
         if expect.answer and all(
             _site_only(screen).identity.content != self._last_screen for screen in reversed(log.screens)
@@ -125,25 +123,6 @@ def _contrast(write: Write, wanted: Write) -> str:
         f"{name or 'the body'} is {sent.get(name)!r}, not {expected.get(name)!r}"[:160] for name in names[:3]
     )
     return f"{write.method} {write.path}, where {changes}" if changes else write.describe()
-
-
-def _contains(answer: str, wanted: str) -> bool:
-    """118.00 does not contain the number 18.00, nor 3.5 the number 3."""
-    wanted = normalize(wanted)
-    before = r"(?<!\d)(?<!\d[.,])" if wanted[0].isdigit() else ""
-    after = r"(?!\d|[.,]0*[1-9])" if wanted[-1].isdigit() else ""
-    return bool(re.search(before + re.escape(wanted) + after, normalize(answer)))
-
-
-def _url_matches(screen: Screen, pattern: str) -> bool:
-    """Only `*` is special. Unless the pattern has a query or a fragment, the URL's own are overlooked."""
-    url = (
-        screen.url
-        if "://" in pattern and not pattern.startswith(screen.origin)
-        else relative_to(screen.origin, screen.url)
-    )
-    pattern = re.sub(r"[?[]", r"[\g<0>]", relative_to(screen.origin, pattern))
-    return any(fnmatchcase(form, pattern) for form in (url, url.partition("#")[0], re.split(r"[?#]", url)[0]))
 
 
 def _site_only(screen: Screen) -> Screen:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ..core.errors import VoloError
-from ..store.files import write_atomically
+from ..store.atomic import write_atomically
 from .results import Cost
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..core.diffing import css_selector, differences
 from ..core.errors import RecordingError, VoloError
@@ -10,15 +11,23 @@ from ..faults import CleanStep
 from ..replay.graph import Edge, Graph
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Episode, Recording
+from .agents import agent_extras
 from .models import call_journal_path
+from .outsiders import Outsider
 from .referee import Rules
 from .results import Run
 from .rig import CLEAN_RUN, Rig
 from .scenarios import PlannedRun
 from .taping import with_tape
 
+if TYPE_CHECKING:
+    from ..live.network.archive import Archive
+    from ..live.network.tap import Tap
+
 REFERENCE_STEP_LIMIT = 1000
 _LISTED_DIFFERENCES = 6
+_A_DAY = 86_400
+_TRAFFIC_ONLY = "traffic"
 
 
 @dataclass(frozen=True)
@@ -43,9 +52,11 @@ def record_reference(rig: Rig) -> Recorded:
         _ = rig.agent
     recorder = rig.site.recorder(journal_path(task.recording_path))
     recorder.episode.label = "reference"
+    tap = _tap(rig, recorder)
     try:
-        with rig.models.spending(), rig.site.open(recorder) as stage:
-            rules = Rules(task.max_steps or REFERENCE_STEP_LIMIT, task.timeout, task.forbid, None)
+        with rig.models.spending(), rig.site.open(recorder, tap=tap) as stage:
+            seconds = _A_DAY if rig.settings.by_hand else task.timeout
+            rules = Rules(task.max_steps or REFERENCE_STEP_LIMIT, seconds, task.forbid, None)
             trial = rig.trial(stage, rules, CLEAN_RUN)
         reference = rig.log_of(recorder.episode)
         judge = rig.judge_by(reference)
@@ -59,9 +70,13 @@ def record_reference(rig: Rig) -> Recorded:
         rig.check_task(judge, reference)
     except RecordingError:
         raise  # the disk is the trouble, and the journal has the steps
-    except VoloError:
+    except VoloError as error:
+        # What someone did by hand, or in their own session, may not be easy to do again.
+        if (rig.settings.by_hand or rig.settings.attach or task.hosts) and (kept := recover(rig)):
+            raise VoloError(f"{error}\n{kept}") from error
         journal_path(task.recording_path).unlink(missing_ok=True)
         raise
+    recorder.recording.extras |= agent_extras(task, rig.agent) | (tap.archive().as_extras() if tap else {})
     if rig.settings.taping and call_journal_path(task.recording_path).exists():
         recorder.recording.extras = with_tape(rig, recorder.recording.extras)
     recorder.save(task.recording_path)
@@ -75,10 +90,19 @@ def record_run(rig: Rig, planned: PlannedRun, steps: Sequence[CleanStep]) -> Rec
     recorder = rig.site.recorder(journal)
     recorder.episode.label = ",".join(placement.spelled() for placement in planned.placements) or "clean"
     known = [screen for episode in rig.recording.episodes for screen in episode.screens()]
+    tap = _tap(rig, recorder)
+    # A browser replay meets its faults in the page. The screens of such a run are not the site's own, nor are a
+    # program's steps exact enough to contradict others, so only the traffic of those is kept.
+    keeps_screens = not (tap and (planned.placements or isinstance(rig.agent, Outsider)))
+    recorder.episode.label = recorder.episode.label if keeps_screens else _TRAFFIC_ONLY
+    opening = rig.site.open(recorder, in_browser_faults=bool(tap), tap=tap, known=known, skip_idle_time=True)
     try:
-        with rig.models.spending(), rig.site.open(recorder, known=known, skip_idle_time=True) as stage:
+        with rig.models.spending(), opening as stage:
             trial = rig.trial(stage, rig.rules(steps), planned)
-        _add(rig, recorder.episode)
+        if keeps_screens:
+            _add(rig, recorder.episode)
+        if tap:
+            _add_traffic(rig, tap.archive(), is_lacking=bool(planned.placements))
     except RecordingError:
         raise
     except VoloError:
@@ -96,7 +120,7 @@ def recover(rig: Rig) -> str | None:
     found = Recording.load(journal) if journal.stat().st_size else Recording()
     count = sum(len(episode.steps) for episode in found.episodes)
     home = path
-    if count and path.exists() and found.episodes[0].label != "reference":
+    if count and path.exists() and found.episodes[0].label not in ("reference", _TRAFFIC_ONLY):
         try:
             _add(rig, found.episodes[0])
         except VoloError:
@@ -105,6 +129,21 @@ def recover(rig: Rig) -> str | None:
         home = _set_aside(found, path)
     journal.unlink()
     return f"Recovered {count} steps of an interrupted run into {home}." if count else None
+
+
+def _tap(rig: Rig, recorder: ScreenRecorder) -> "Tap | None":
+    if not rig.task.in_browser:
+        return None
+    from ..live.network.tap import Tap
+
+    return Tap(recorder.redactor)
+
+
+def _add_traffic(rig: Rig, traffic: "Archive", *, is_lacking: bool) -> None:
+    if is_lacking or not rig.network.knows(traffic.visits[0]):
+        extended = replace(rig.recording, extras=rig.recording.extras | rig.network.archive.joined(traffic).as_extras())
+        extended.save(rig.task.recording_path)
+        rig.use(extended)
 
 
 def _set_aside(found: Recording, path: Path) -> Path:

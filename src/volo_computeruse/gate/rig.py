@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..core.errors import PageError, VoloError
 from ..core.gap import UnseenAction
@@ -24,12 +25,18 @@ from .judge import Judge, SiteLog
 from .ledger import Ledger
 from .loading import load_callable
 from .models import Models
+from .outsiders import ByHand, Outsider
 from .referee import Rules
 from .results import CLEAN, Run
 from .running import Stage, Trial
 from .scenarios import PlannedRun, Scenarios
 from .site import GIVEN_VARIABLES, LiveSite, open_start
 from .task import Task
+
+if TYPE_CHECKING:
+    from ..live.attach.plan import Plan
+    from ..live.network.choosing import Index
+    from .recorded_site import RecordedSite
 
 MIN_STEPS = 50
 CLEAN_RUN = PlannedRun(CLEAN)
@@ -52,6 +59,8 @@ class Settings:
     taping: Literal["adding", "anew"] | None = None
     """Set by `volo record`, whose live model calls join the recording's tape or take its place."""
     ledger: Ledger | None = None
+    attach: "Plan | None" = None
+    by_hand: bool = False
 
     def __post_init__(self) -> None:
         if self.ledger is None and self.model == "live" and self.max_model_calls is not None:
@@ -78,10 +87,17 @@ class Rig:
                 raise task.error(("forbid", index), str(error)) from error
         self.scenarios = Scenarios(task)
         self._check = load_callable(task.expect.check, task.folder, "check") if task.expect.check else None
-        self.site = LiveSite(task, settings.artifacts)
+        self.site = LiveSite(task, settings.artifacts, by_hand=settings.by_hand)
+        if settings.attach:
+            from .attached_site import AttachedSite
+
+            self.site = AttachedSite(task, settings.attach, by_hand=settings.by_hand)
+        self._recorded_site: RecordedSite | None = None
 
     def close(self) -> None:
         self.site.close()
+        if self._recorded_site:
+            self._recorded_site.close()
 
     def prepare(self, *, live: bool = False) -> None:
         """Meet any bad input now, where it cannot be taken for the agent's failure."""
@@ -98,6 +114,7 @@ class Rig:
         if trial is None or run.outcome != "pass":
             return Survey(run, trial.clean_steps(self.judge) if trial else ())
         steps = trial.clean_steps(self.judge)
+        run.notes += self.scenarios.not_run(steps)
         return Survey(run, steps, self.scenarios.plan(steps, self.settings.seed))
 
     def run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool = False) -> Run:
@@ -124,13 +141,20 @@ class Rig:
 
     def use(self, recording: Recording) -> None:
         """Go on with a recording that has changed."""
-        for name in ("graph", "reference", "judge"):
+        for name in ("graph", "network", "reference", "judge"):
             vars(self).pop(name, None)
         self.recording = recording
 
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.recording, self.task.policy)
+
+    @cached_property
+    def network(self) -> "Index":
+        from ..live.network.archive import Archive
+        from ..live.network.choosing import Index
+
+        return Index(Archive.of(self.recording, self.task.recording_path), self.task.policy)
 
     @cached_property
     def reference(self) -> SiteLog:
@@ -144,7 +168,7 @@ class Rig:
     def agent(self) -> Any:
         # An agent's file may read its secrets as it is imported.
         os.environ.update(self.models.guarded(self.secrets))
-        return load_agent(self.task)
+        return ByHand(self.task) if self.settings.by_hand else load_agent(self.task)
 
     @cached_property
     def secrets(self) -> dict[str, str]:
@@ -182,8 +206,12 @@ class Rig:
         if offline:
             offline.on_inference = trial.note_inference
         agent = self.agent
+
+        def from_outside(page: object, goal: str) -> object:
+            return agent.drive(trial.referee, stage.visit, stage.base_url)
+
         with self.models.during(trial, rules.max_steps, stage.base_url, real=not offline):
-            trial.play(agent)
+            trial.play(from_outside if isinstance(agent, Outsider) else agent)
         return trial
 
     def finish(self, trial: Trial, judge: Judge) -> Run:
@@ -196,18 +224,28 @@ class Rig:
         return run
 
     def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> tuple[Trial | None, Run]:
-        if live:
-            with self.site.open(self.site.recorder(), in_browser_faults=True, run=planned) as stage:
-                trial = self.trial(stage, self.rules(steps), planned)
-        else:
+        with ExitStack() as stack:
             try:
-                stage = self.offline()
+                stage = stack.enter_context(self._stage(planned, live=live))
             except UnseenAction as unseen:
-                return None, Run(
-                    faults=[], outcome="gap", reason="the task's `start` was never recorded", gap=str(unseen)
-                )
+                reason = "the task's `start` was never recorded"
+                return None, Run(faults=[], outcome="gap", reason=reason, gap=str(unseen))
             trial = self.trial(stage, self.rules(steps), planned)
         return trial, self.finish(trial, self.judge)
+
+    def _stage(self, planned: PlannedRun, *, live: bool) -> AbstractContextManager[Stage]:
+        if live:
+            return self.site.open(self.site.recorder(), in_browser_faults=True, run=planned)
+        if not self.task.in_browser:
+            return nullcontext(self.offline())
+        from .recorded_site import RecordedSite
+
+        self._recorded_site = self._recorded_site or RecordedSite(self.task, self.settings.artifacts)
+        return self._recorded_site.open(self.network, self._base_url, self.secrets, planned)
+
+    @property
+    def _base_url(self) -> str:
+        return self.task.base_url or self.recording.episodes[0].origin
 
     @cached_property
     def _redaction(self) -> tuple[Secrets, Presenter]:
@@ -215,7 +253,7 @@ class Rig:
         return secrets, Presenter(secrets)
 
     def offline(self) -> Stage:
-        base_url = self.task.base_url or self.recording.episodes[0].origin
+        base_url = self._base_url
         environment = ReplayEnvironment(self.graph, *self._redaction, [], origin=origin_of(base_url), infer=True)
         log = SiteLog(self.task.policy)
         if self.graph.root.screen.url != "about:blank":

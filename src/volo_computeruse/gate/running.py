@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..adapters.errors import delivered
 from ..core.environment import Environment
@@ -28,6 +28,9 @@ from .results import LogLine, Run
 from .scenarios import PlannedRun, Scenarios
 from .task import Task
 
+if TYPE_CHECKING:
+    from ..live.browser import Visit
+
 Agent = Callable[[Any, str], Any]
 
 
@@ -41,6 +44,8 @@ class Stage:
     secrets: dict[str, str]
     browser: Browser | None = None
     """Set if faults are to take their in-browser form."""
+    visit: "Visit | None" = None
+    """Set if there is a real browser."""
 
 
 class Trial:

@@ -88,6 +88,19 @@ class Scenarios:
                 runs += [(name, (placement,)) for placement in self._placements(name, steps, in_clean_run=False)]
         return [PlannedRun(name, placements, number) for number, (name, placements) in enumerate(runs, 1)]
 
+    def not_run(self, steps: Sequence[CleanStep]) -> Iterator[str]:
+        """Says where a fault would have been placed, had the agent not acted by script."""
+        for name in scenario_names(self._task):
+            if kind := self._classes.get(name):
+                late = [
+                    str(n)
+                    for n, step in enumerate(steps, 1)
+                    if kind.is_too_late_for(step.action) and kind.applies(step)
+                ]
+                if late:
+                    places = f"step{'s' * (len(late) > 1)} {', '.join(late)}"
+                    yield f"{name} was not run at {places}: the agent acted by script, which no fault can come before"
+
     def build(self, placement: Placement, inner: Environment, scene: Scene) -> Fault:
         kind = self._class(placement.name)
         fault = kind(inner, scene, step=placement.step, in_clean_run=placement.in_clean_run, form=placement.form)
@@ -105,7 +118,7 @@ class Scenarios:
 
     def _placements(self, name: str, steps: Sequence[CleanStep], *, in_clean_run: bool) -> list[Placement]:
         kind = self._class(name)
-        numbers = [number for number, step in enumerate(steps, 1) if kind.applies(step)]
+        numbers = [n for n, step in enumerate(steps, 1) if kind.applies(step) and not kind.is_too_late_for(step.action)]
         return [Placement(name, number, form, in_clean_run) for number in numbers for form in kind.forms]
 
     def _long_haul(self, steps: Sequence[CleanStep], seed: int) -> Iterator[tuple[Placement, ...]]:

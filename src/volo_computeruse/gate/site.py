@@ -5,7 +5,8 @@ import inspect
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+import socket
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from ..core.environment import Environment, StepListener, run_sync
 from ..core.errors import VoloError
-from ..core.events import ActionEvent
+from ..core.events import ActionEvent, Outcome
 from ..core.screen import Screen
 from ..core.volatile import origin_of
 from ..store.recorder import ScreenRecorder
@@ -24,10 +25,12 @@ from .judge import SiteLog
 from .loading import load_callable
 from .running import Stage
 from .scenarios import PlannedRun
-from .task import Task
+from .task import Command, Task
 
 if TYPE_CHECKING:
-    from ..live.browser import Fitting, Footage, OwnBrowser
+    from ..live.browser import Fitting, Footage, OwnBrowser, Visit
+    from ..live.fence import Fence
+    from ..live.network.tap import Tap
 
 GIVEN_VARIABLES = dict(os.environ)
 """The environment as the user set it, before any placeholder."""
@@ -53,68 +56,82 @@ def open_start(
     return screens[-1]
 
 
-class LiveSite:
-    def __init__(self, task: Task, artifacts: Artifacts | None = None) -> None:
-        self._task, self._artifacts = task, artifacts
+class Site:
+    """What the real site and the recorded network share: a browser, and a fresh context in it for each run."""
+
+    flags: Sequence[str] = ()
+
+    def __init__(self, task: Task, artifacts: Artifacts | None = None, *, by_hand: bool = False) -> None:
+        self.task, self._artifacts, self.by_hand = task, artifacts, by_hand
         self._browser: OwnBrowser | None = None
-
-    async def start_browser(self, playwright: Any) -> Any:
-        from ..live.launch import launch
-
-        return await launch(playwright, self._task.browser)
-
-    def fittings(self) -> list["Fitting"]:
-        from ..live.hosts import held_to
-
-        return [partial(held_to, self._task.hosts)] if self._task.hosts else []
+        self._debugging_port = 0
 
     def close(self) -> None:
         if self._browser:
             self._browser.close()
 
-    def secrets(self) -> dict[str, str]:
-        if unset := [name for name in self._task.secrets if not GIVEN_VARIABLES.get(name)]:
-            raise self._task.error(["secrets"], f"a live run needs these environment variables set: {', '.join(unset)}")
-        return {name: GIVEN_VARIABLES[name] for name in self._task.secrets}
-
-    def recorder(self, journal: Path | None = None) -> ScreenRecorder:
-        return ScreenRecorder(self._task.name, secrets=self.secrets(), journal=journal)
+    def context_options(self) -> dict[str, Any]:
+        context = self.task.context
+        return {
+            "viewport": dict(zip(("width", "height"), context.viewport, strict=True)),
+            "locale": context.locale,
+            "timezone_id": context.timezone,
+            "storage_state": context.storage_state and self.task.folder / context.storage_state,
+            "service_workers": "block" if self.task.in_browser else "allow",
+        }
 
     @contextmanager
-    def open(
+    def visit(
         self,
         recorder: ScreenRecorder,
-        *,
-        in_browser_faults: bool = False,
-        run: PlannedRun | None = None,
-        **watching: Any,
-    ) -> Iterator[Stage]:
-        """A fresh browser context at the task's start. `watching` is for `LiveEnvironment`."""
-        from ..live.browser import OwnBrowser
+        base_url: str,
+        options: Mapping[str, Any],
+        headers: Mapping[str, str],
+        fittings: Sequence["Fitting"],
+        run: PlannedRun | None,
+        watching: Mapping[str, Any],
+    ) -> Iterator[tuple["Visit", Environment]]:
+        """The visit, and the same held to the task's `hosts`. `watching` is for `LiveEnvironment`."""
         from ..live.environment import LiveEnvironment
 
-        task, secrets = self._task, self.secrets()
-        if not task.base_url:
-            raise task.error((), "a live run needs `base_url`, or --base-url")
-        origin, headers = origin_of(task.base_url), self._headers(secrets)
-        self._browser = self._browser or OwnBrowser(self.start_browser)
-        self._reset(task.base_url, secrets)
-        watch = partial(LiveEnvironment, recorder=recorder, masks=task.mask, origin=origin, **watching)
+        origin = origin_of(base_url)
+        watch = partial(LiveEnvironment, recorder=recorder, masks=self.task.mask, origin=origin, **watching)
         with (
+            self.browser() as (browser, fence),
             self._footage(run, recorder) as footage,
-            self._browser.visit(self._context_options(), origin, headers, watch, footage, self.fittings()) as visit,
+            browser.visit(options, origin, headers, watch, footage, [fence.hold, *fittings]) as visit,
+            fence.around(visit) as fenced,
         ):
+            visit.debugging_port = self._debugging_port
             recorder.episode.opened = True
-            log = SiteLog(task.policy, [open_start(task, task.base_url, visit, visit.live, secrets)])
-            visit.live.listener = log.add
-            yield Stage(visit, log, task.base_url, secrets, visit if in_browser_faults else None)
+            yield visit, fenced
+
+    @contextmanager
+    def browser(self) -> Iterator[tuple["OwnBrowser", "Fence"]]:
+        from ..live.browser import OwnBrowser
+        from ..live.fence import Fence
+
+        self._browser = self._browser or OwnBrowser(self._launch)
+        yield self._browser, Fence(self.task.hosts, str(self._debugging_port))
+
+    async def _launch(self, playwright: Any) -> Any:
+        from ..live.launch import launch
+
+        flags = list(self.flags)
+        if isinstance(self.task.agent, Command):
+            with socket.create_server(("127.0.0.1", 0)) as free:
+                self._debugging_port = free.getsockname()[1]
+            flags.append(f"--remote-debugging-port={self._debugging_port}")
+        if self.task.in_browser and self.task.browser in ("firefox", "webkit"):
+            raise VoloError(f"--browser {self.task.browser} will not do: `replay: browser` needs Chromium")
+        return await launch(playwright, self.task.browser, flags=flags, headless=not self.by_hand)
 
     @contextmanager
     def _footage(self, run: PlannedRun | None, recorder: ScreenRecorder) -> Iterator["Footage | None"]:
         """Traces and videos cannot be redacted. Whether a password was typed is known only once the run is over."""
         from ..live.browser import Footage
 
-        task, artifacts = self._task, self._artifacts
+        task, artifacts = self.task, self._artifacts
         has_secrets = task.secrets or task.context.storage_state or _given_headers()
         if not (run and artifacts) or (has_secrets and not artifacts.with_secrets):
             yield None
@@ -130,10 +147,54 @@ class LiveSite:
                 except OSError as error:
                     raise VoloError(f"cannot write in {folder}: {error.strerror}") from error
 
+
+class LiveSite(Site):
+    def secrets(self) -> dict[str, str]:
+        if unset := [name for name in self.task.secrets if not GIVEN_VARIABLES.get(name)]:
+            raise self.task.error(["secrets"], f"a live run needs these environment variables set: {', '.join(unset)}")
+        return {name: GIVEN_VARIABLES[name] for name in self.task.secrets}
+
+    def recorder(self, journal: Path | None = None) -> ScreenRecorder:
+        return ScreenRecorder(self.task.name, secrets=self.secrets(), journal=journal)
+
+    @contextmanager
+    def open(
+        self,
+        recorder: ScreenRecorder,
+        *,
+        in_browser_faults: bool = False,
+        run: PlannedRun | None = None,
+        tap: "Tap | None" = None,
+        **watching: Any,
+    ) -> Iterator[Stage]:
+        """A fresh browser context at the task's start. `tap` keeps its traffic."""
+        from ..live.writes import masked_field_names
+
+        task, secrets = self.task, self.secrets()
+        if not (base_url := task.base_url):
+            raise task.error((), "a live run needs `base_url`, or --base-url")
+        headers = self._headers(secrets)
+        fittings = [partial(tap.fitted, origin_of(base_url))] if tap else []
+        with self.visit(recorder, base_url, self.context_options(), headers, fittings, run, watching) as (
+            visit,
+            fenced,
+        ):
+            self._reset(base_url, secrets)
+            log = SiteLog(task.policy)
+
+            def note(screen: Screen, outcome: Outcome) -> None:
+                log.add(screen, outcome)
+                if tap:
+                    tap.masked |= masked_field_names(screen)
+
+            note(open_start(task, base_url, fenced, visit.live, secrets), Outcome())
+            visit.live.listener = note
+            yield Stage(fenced, log, base_url, secrets, visit if in_browser_faults else None, visit)
+
     def _reset(self, base_url: str, secrets: Mapping[str, str]) -> None:
-        if not self._task.reset:
+        if not self.task.reset:
             return
-        reset = load_callable(self._task.reset, self._task.folder, "reset")
+        reset = load_callable(self.task.reset, self.task.folder, "reset")
         try:
             if inspect.iscoroutine(result := reset(base_url)):
                 asyncio.run(result)
@@ -142,7 +203,7 @@ class LiveSite:
             raise VoloError(f"`reset` failed for {base_url}; is the site running? {problem}") from error
 
     def _headers(self, secrets: Mapping[str, str]) -> dict[str, str]:
-        task = self._task
+        task = self.task
 
         def secret(name: re.Match[str]) -> str:
             if name[1] not in secrets:
@@ -156,15 +217,6 @@ class LiveSite:
                     ("context", "headers", name), f"`{name}` is no header name, or its value has a line break"
                 )
         return headers | _given_headers()
-
-    def _context_options(self) -> dict[str, Any]:
-        context = self._task.context
-        return {
-            "viewport": dict(zip(("width", "height"), context.viewport, strict=True)),
-            "locale": context.locale,
-            "timezone_id": context.timezone,
-            "storage_state": context.storage_state and self._task.folder / context.storage_state,
-        }
 
 
 def _given_headers() -> dict[str, str]:

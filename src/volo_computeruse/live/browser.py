@@ -1,4 +1,4 @@
-"""A Chromium of our own, for `volo record`, `volo verify` and live gates.
+"""A browser of our own, for `volo record`, `volo verify` and live gates.
 
 Async Playwright runs on a thread of its own. So one browser serves sync and async agents alike, and pages keep
 running while an agent thinks.
@@ -104,6 +104,8 @@ class OwnBrowser:
 
     async def _send_headers(self, origin: str, headers: Mapping[str, str]) -> Any:
         """Playwright's own ways would carry the headers along a redirect to another origin. CDP's apply to one hop."""
+        if self._browser.browser_type.name != "chromium":
+            raise VoloError("`headers` need Chromium: in other browsers they would follow a redirect off the site")
         session = await self._browser.new_browser_cdp_session()
         ours = {name.lower(): value for name, value in headers.items()}
 
@@ -123,21 +125,23 @@ class Visit(Wrapper):
 
     def __init__(self, live: LiveEnvironment, context: Any, browser: OwnBrowser) -> None:
         super().__init__(live)
-        self.live, self.context, self._call = live, context, browser.call
+        self.live, self.context, self.call = live, context, browser.call
+        self.debugging_port = 0
+        """Set if the browser was started with one."""
 
     async def observe(self) -> Screen:
-        return self._call(self.live.observe())
+        return self.call(self.live.observe())
 
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
-        return self._call(self.live.act(action, timeout))
+        return self.call(self.live.act(action, timeout))
 
     async def wait(self, seconds: float) -> Outcome:
-        return self._call(self.live.wait(seconds))
+        return self.call(self.live.wait(seconds))
 
     async def run(self, script: str, argument: Any = None) -> Any:
         wrapped = f"argument => ({script}\n)(window[Symbol.for('volo')], argument)"
-        result = self._call(self.live.tabs.current.page.evaluate(wrapped, argument))
-        self._call(self.live.observe())
+        result = self.call(self.live.tabs.current.page.evaluate(wrapped, argument))
+        self.call(self.live.observe())
         return result
 
     async def fail_requests(self, html: str, *, once: bool) -> None:
@@ -152,4 +156,4 @@ class Visit(Wrapper):
                 armed = False
                 await route.fulfill(status=503, content_type="text/html", body=html)
 
-        self._call(self.context.route("**/*", answer))
+        self.call(self.context.route("**/*", answer))

@@ -32,6 +32,7 @@ def install_script() -> str:
         const volo = {_VOLO};
         volo.look ??= async (options) => {{
             const pending = await ({script("settle.js")})(volo, options);
+            pending.storedElsewhere = volo.storedElsewhere?.();
             if (options.known.includes(pending.version)) return JSON.stringify(pending);
             const seen = {{ ...pending, ...({script("capture.js")})(volo, options.masks, {flags}) }};
             return JSON.stringify(seen);

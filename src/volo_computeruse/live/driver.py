@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from pydantic import JsonValue
 
-from ..core.environment import run_sync
+from ..core.environment import Environment, run_sync
 from ..core.errors import VoloError
 from ..core.events import ActionEvent, Kind
 from ..core.hashing import screenshot_hash
@@ -25,6 +25,10 @@ class Page(Protocol):
     def goto(self, url: str, /) -> Any: ...
     def click(self, selector: str, /) -> Any: ...
     def fill(self, selector: str, value: str, /) -> Any: ...
+
+
+def listed(texts: Sequence[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 class _Driver:
@@ -46,8 +50,9 @@ class _Driver:
             raise TypeError("a sync page needs PlaywrightDriver, and an async page AsyncPlaywrightDriver")
         self._raw = page
         self._recorder = ScreenRecorder(session_name, secrets=secrets, journal=journal)
-        masks = [mask] if isinstance(mask, str) else list(mask)
-        self._live = LiveEnvironment(page, self._recorder, masks=masks) if is_playwright(page) else None
+        self._live: Environment | None = None
+        if is_playwright(page):
+            self._live = LiveEnvironment(page, self._recorder, masks=listed(mask))
         page_type = AsyncPage if is_async(page) else SyncPage
         self._page: Any = self._live and page_type(self._live, test_id_attribute=test_id_attribute)
 
@@ -65,8 +70,10 @@ class _Driver:
         return self._page
 
     async def _hash(self) -> str:
-        if self._live:
+        if isinstance(self._live, LiveEnvironment):
             return (await self._live.observe(afresh=True)).hash
+        if self._live:
+            return (await self._live.observe()).hash
         return screenshot_hash(await done(self._raw.screenshot()))
 
     async def _navigate(self, url: str) -> str:

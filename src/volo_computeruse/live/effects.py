@@ -57,8 +57,14 @@ def storage_effects(before: Capture | None, after: Capture | None, scrub: Scrub)
     for origin in sorted(earlier.keys() & later.keys()):
         same_document = earlier[origin]["document"] == later[origin]["document"]
         old, new = earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
+        if theirs := later[origin].get("storedElsewhere"):  # by a tab that is not being recorded
+            old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
         writes += storage_writes(map_text(old, scrub), map_text(new, scrub)) if old != new else []
     return tuple(writes)
+
+
+def _without(area: dict[str, str], keys: Sequence[str]) -> dict[str, str]:
+    return {key: value for key, value in area.items() if key not in keys}
 
 
 def _is_own_write(exchange: Exchange, origin: str) -> bool:
@@ -82,7 +88,7 @@ def _final_status(exchange: Exchange, exchanges: Sequence[Exchange]) -> int | No
 def _write(exchange: Exchange, status: int | None, before: Screen, uploads: str, origin: str) -> Write:
     request, masked = exchange.request, masked_field_names(before)
     content_type, body = request.headers.get("content-type", ""), request.post_data_buffer or b""
-    fields = request_fields(request.url, content_type, body, origin, masked)
+    fields = request_fields(request.url, content_type, body, origin, masked, exchange.date)
     if content_type and not body:
         fields += form_values(before, masked) if "multipart" in content_type else ()
     if uploads and ("multipart" in content_type or (content_type and not body)):

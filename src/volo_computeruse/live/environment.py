@@ -1,7 +1,7 @@
 """A real browser as an Environment, recording all that goes through it."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import VoloError
-from ..core.events import ActionEvent, Failure, Outcome
+from ..core.events import ActionEvent, Deed, Failure, Outcome
 from ..core.pixels import Pixels
 from ..core.pointing import element_at
 from ..core.screen import Screen
@@ -45,11 +45,12 @@ class LiveEnvironment:
         origin: str = "",
         known: Iterable[Screen] = (),
         skip_idle_time: bool = False,
+        clock_lag: float = 0,
     ) -> None:
         """A screen equal to a `known` one is stored as that one. `skip_idle_time` ends waits on a page with nothing
-        pending at once, as replay does."""
+        pending at once, as replay does. The page's `Date` is `clock_lag` seconds behind ours."""
         self.tabs = Tabs(page)
-        self._traffic = Traffic(self.tabs.owns)
+        self._traffic = Traffic(self.tabs.owns, clock_lag)
         self._settler = Settler(self.tabs, self._traffic, masks)
         self._recorder, self._origin, self._skip_idle_time = recorder, origin, skip_idle_time
         self._known = {screen.identity.detail: screen for screen in known}
@@ -59,6 +60,8 @@ class LiveEnvironment:
         self._started = False
         self._news: list[Outcome] = []
         self.listener: StepListener | None = None
+        self.performer: Callable[[ActionEvent], Awaitable[None]] | None = None
+        """Does the next action in Playwright's place."""
         self._skipped = self._since = self._asked = 0.0
         self._looks = 0
         self._uploads = ""
@@ -92,15 +95,19 @@ class LiveEnvironment:
         return self._shown
 
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
-        if action.element is None:  # with an element, the caller has just looked
+        if action.element is None and not isinstance(action, Deed):  # with an element, the caller has just looked
             await self.observe()
         before, capture_before = self._shown, self._capture
         event = self._recorder.redactor.action(action, before)
         self._origin = self._origin or origin_of(action.value if action.kind == "navigate" else "")
         actor = element_at(before, action.point) if action.point else field_of(action, before)
         failure = result = None
+        performer, self.performer = self.performer, None
         try:
-            result = await perform(action, self.tabs, self._handle_for, timeout)
+            if performer:
+                await performer(action)
+            elif not isinstance(action, Deed):
+                result = await perform(action, self.tabs, self._handle_for, timeout)
         except browser_error() as error:
             failure = as_failure(error)
         try:
@@ -137,6 +144,13 @@ class LiveEnvironment:
         if outcome is None:
             self._note_quiet()
         return outcome or Outcome()
+
+    def element_in(self, frame: Any, row: int) -> Element | None:
+        """The element that the last screen has for this place in a frame's `volo.nodes`."""
+        sources = self._capture.sources if self._capture else []
+        return next(
+            (each for each in self._shown.tree.elements if sources and sources[each.index] == (frame, row)), None
+        )
 
     def _note_quiet(self) -> None:
         """That nothing came of waiting is worth keeping only if something was pending."""

@@ -1,6 +1,7 @@
-"""Finding and starting Chromium."""
+"""Finding and starting a browser."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 from ..core.errors import VoloError
 from .port import browser_error
 
+CHANNELS = tuple(f"{make}{track}" for make in ("chrome", "msedge") for track in ("", "-beta", "-dev", "-canary"))
+BROWSERS = ("chromium", "firefox", "webkit", *CHANNELS)
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 # Chromium heeds only the last --disable-features, so this also names what Playwright's own list switches off.
 _UNWANTED_FEATURES = (
@@ -47,10 +50,19 @@ def launch_options() -> dict[str, Any]:
 
 async def launch(playwright: Any, name: str, *, flags: Sequence[str] = (), headless: bool = True) -> Any:
     """Start the browser that `--browser` names. `flags` are further switches for Chromium."""
-    options = launch_options()
-    options["args"] += flags
+    if name not in BROWSERS:
+        raise VoloError(f"--browser {name} is not one of {', '.join(BROWSERS)}")
+    engine = playwright.chromium if name in CHANNELS else getattr(playwright, name)
+    options: dict[str, Any] = {}
+    advice = f"run `playwright install {name}`"
+    if engine is playwright.chromium:
+        options = {"channel": name} if name in CHANNELS else launch_options()
+        options["args"] = [*CHROMIUM_FLAGS, *flags]
+    if name == "chromium":
+        advice = f"set VOLO_CHROMIUM, put chromium on PATH, or {advice}"
     try:
-        return await playwright.chromium.launch(**options, headless=headless)
+        return await engine.launch(**options, headless=headless)
     except browser_error() as error:
-        advice = "set VOLO_CHROMIUM, put chromium on PATH, or run `playwright install chromium`"
-        raise VoloError(f"cannot start Chromium ({str(error).splitlines()[0]}); {advice}") from error
+        if not headless and re.search("X ?server|DISPLAY", str(error), re.I):
+            raise VoloError("cannot open a window: there is no display") from error
+        raise VoloError(f"cannot start {name} ({str(error).splitlines()[0]}); {advice}") from error

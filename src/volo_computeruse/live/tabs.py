@@ -47,6 +47,9 @@ class Tabs:
         return any(tab.page is page for tab in self._all)
 
     def add(self, page: Any, opener: int | None) -> OpenTab:
+        if known := next((tab for tab in self._all if tab.page is page), None):
+            known.opener = known.opener if opener is None else opener
+            return known
         tab = OpenTab(len(self._all), page, opener)
         self._all.append(tab)
 

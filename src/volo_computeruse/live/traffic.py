@@ -21,6 +21,8 @@ class Exchange:
     request: Any
     page: Any
     began: float
+    date: float
+    """When it began, as the page's `Date` has it."""
     status: int | None = None
     answered: float | None = None
 
@@ -38,8 +40,8 @@ class Exchange:
 
 
 class Traffic:
-    def __init__(self, owns: Callable[[Any], bool]) -> None:
-        self._owns = owns
+    def __init__(self, owns: Callable[[Any], bool], clock_lag: float) -> None:
+        self._owns, self._clock_lag = owns, clock_lag
         self._open: dict[Any, Exchange] = {}
         self._unreported: list[Exchange] = []
         self._endless: set[str] = set()
@@ -92,7 +94,7 @@ class Traffic:
         except browser_error():  # a service worker's request, or the first of a tab that is still opening
             page = None
         if (page is None or self._owns(page)) and origin_of(request.url):
-            exchange = self._open[request] = Exchange(request, page, time.monotonic())
+            exchange = self._open[request] = Exchange(request, page, time.monotonic(), time.time() - self._clock_lag)
             self._unreported.append(exchange)
             self.activity += self._is_awaited(exchange)
 

@@ -6,6 +6,7 @@
     setTimeout: setTimeout.bind(window),
     requestAnimationFrame: requestAnimationFrame.bind(window),
     now: performance.now.bind(performance),
+    listen: EventTarget.prototype.addEventListener,
   };
   const readStorage = () => {
     try {
@@ -17,7 +18,7 @@
   const volo = {
     native,
     readStorage,
-    document: Math.random().toString(36).slice(2),
+    document: crypto.getRandomValues(new Uint32Array(2)).join(),
     storageAtStart: readStorage(),
     late: document.readyState !== "loading", // earlier timers and listeners went unseen
     changes: 0, // the page visibly changed
@@ -75,7 +76,7 @@
   if (window.requestIdleCallback) trackTimer("requestIdleCallback", "cancelIdleCallback", "idle", false);
 
   // Work that answers with an event is awaited like a timer, for at most `patience` milliseconds.
-  const listen = EventTarget.prototype.addEventListener;
+  const { listen } = native;
   const awaitAnswer = (source, types, patience) => {
     const timer = { delay: 0, due: native.now(), site: `answer ${callSite()}` };
     const end = () => {

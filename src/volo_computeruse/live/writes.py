@@ -10,7 +10,15 @@ from ..core.events import Write
 from ..core.hashing import screenshot_hash
 from ..core.screen import Screen
 from ..core.tree import Element, Flag, Pairs
-from ..core.volatile import is_loopback, is_token_name, looks_random, origin_of, without_address, without_tokens
+from ..core.volatile import (
+    is_loopback,
+    is_token_name,
+    looks_random,
+    origin_of,
+    without_address,
+    without_now,
+    without_tokens,
+)
 from .capture import Storage
 
 _ID_NAME = re.compile(r"(?:^|[._-])(?:id|key|uid|uuid)$|[a-z](?:Id|ID|Key)$")
@@ -23,10 +31,11 @@ def site_path(url: str, origin: str) -> str:
     return parts.path if own == origin else f"//{'localhost' if is_loopback(own) else parts.netloc}{parts.path}"
 
 
-def request_fields(url: str, content_type: str, body: bytes, origin: str, masked: Collection[str]) -> Pairs:
+def request_fields(url: str, content_type: str, body: bytes, origin: str, masked: Collection[str], now: float) -> Pairs:
+    """`now` is the date on the page's clock, in seconds."""
     query = [(f"?{name}", value) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)]
     fields = [
-        (name, without_address(value, origin))
+        (name, without_now(without_address(value, origin), now))
         for name, value in (*query, *_body_fields(content_type, body))
         if not is_token_name(name.lstrip("?")) and name not in masked and name.rpartition(".")[2] not in masked
     ]
@@ -44,10 +53,10 @@ def _body_fields(content_type: str, body: bytes) -> Iterator[tuple[str, str]]:
         yield from parse_qsl(body.decode("utf-8", "replace"), keep_blank_values=True)
     elif body:
         text = body.decode("utf-8", "replace")
-        yield from [("", screenshot_hash(body))] if "\ufffd" in text else _text_fields(text)
+        yield from [("", screenshot_hash(body))] if "\ufffd" in text else text_fields(text)
 
 
-def _text_fields(text: str) -> list[tuple[str, str]]:
+def text_fields(text: str) -> list[tuple[str, str]]:
     try:
         return list(_flatten(json.loads(text), ""))
     except (ValueError, RecursionError):
@@ -76,7 +85,7 @@ def storage_writes(before: Storage, after: Storage) -> list[Write]:
 def _stored_fields(key: str, area: Mapping[str, str]) -> Pairs:
     if key not in area:
         return (("", "[removed]"),)
-    return tuple(sorted((without_tokens(name), _steady(name or key, value)) for name, value in _text_fields(area[key])))
+    return tuple(sorted((without_tokens(name), _steady(name or key, value)) for name, value in text_fields(area[key])))
 
 
 def _steady(name: str, value: str) -> str:

@@ -1,5 +1,6 @@
 """Where each test's recording lives, and what became of the recordings in this run."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -67,11 +68,7 @@ class Ledger:
             "-", f"volo: {counts['replayed']} replayed, {counts['recorded']} recorded, {len(unused)} unused"
         )
         for path in unused:
-            terminalreporter.write_line(f"no test uses {self._config.cwd_relative_nodeid(self._node_id(Path(path)))}")
-
-    def _node_id(self, path: Path) -> str:
-        root = self._config.rootpath
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+            terminalreporter.write_line(f"no test uses {os.path.relpath(path, self._config.invocation_params.dir)}")
 
     def _find_unclaimed(self) -> Iterator[Path]:
         """Only a module that was collected whole, or is gone, can disown a recording."""

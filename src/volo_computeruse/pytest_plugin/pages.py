@@ -1,5 +1,6 @@
 """One test's page: on its recording, or on a real browser and into its recording."""
 
+import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -90,4 +91,5 @@ def _extended(item: pytest.Item, recording: Recording, addition: Recording) -> R
 
 
 def _command(item: pytest.Item, mode: str) -> str:
-    return f"pytest --volo --volo-record={mode} {shlex.quote(item.config.cwd_relative_nodeid(item.nodeid))}"
+    test = f"{os.path.relpath(item.path, item.config.invocation_params.dir)}::{item.nodeid.partition('::')[2]}"
+    return f"pytest --volo --volo-record={mode} {shlex.quote(test)}"

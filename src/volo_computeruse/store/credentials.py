@@ -6,12 +6,15 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..core.volatile import looks_random
+from .secrets import ISSUED
 
 _HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
 _COOKIE_NAME = re.compile(r"sess|token|auth|sid|jwt|secret|login|remember|api.?key", re.I)
 # Removing `true` or `logged-in` from every page would hide nothing, and would garble the page.
 _ORDINARY = re.compile(r".{0,7}|[a-z_-]{0,15}|/.*|\w+://.*", re.S)
 _LONG = 16
+_SWITCHES = frozenset({"", '""', "0", "1", "true", "false"})
+_FIELD_NAME = re.compile(r"(?:token|secret|jwt|api.?key|password|authorization|session.?(?:id|key)?)$", re.I)
 
 
 def in_headers(headers: Mapping[str, str]) -> Iterator[str]:
@@ -20,6 +23,18 @@ def in_headers(headers: Mapping[str, str]) -> Iterator[str]:
         scheme, _, rest = headers.get(name, "").strip().partition(" ")
         if not _ORDINARY.fullmatch(value := rest.strip() or scheme):
             yield value
+
+
+def is_preference(name: str, value: str) -> bool:
+    """Whether a cookie is surely no credential, as `theme=dark` is not."""
+    return value in _SWITCHES or (
+        value != ISSUED and not _COOKIE_NAME.search(name) and bool(_ORDINARY.fullmatch(value))
+    )
+
+
+def in_fields(fields: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """For headers, JSON and web storage, where the name must say so."""
+    return (value for name, value in fields if _FIELD_NAME.search(name) and not _ORDINARY.fullmatch(value))
 
 
 def in_cookies(cookies: Iterable[Mapping[str, Any]]) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Flows: agents written in YAML. docs/flows.md is their manual."""

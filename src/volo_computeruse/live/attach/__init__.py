@@ -1,0 +1,1 @@
+"""Recording in a Chrome that someone else is using."""

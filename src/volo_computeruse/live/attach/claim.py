@@ -1,0 +1,94 @@
+"""Claiming the user's browser: the lock, and the relay through which alone it is reached."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import gettempdir
+
+from ada_url import URL
+from filelock import FileLock, Timeout
+
+from ...core.errors import VoloError
+from ...core.hashing import screenshot_hash
+from .plan import Plan
+
+_LONGEST_GREETING = 1 << 16
+
+
+@contextmanager
+def claimed(plan: Plan, note: Callable[..., None]) -> Iterator[str]:
+    """The relay's address, once the identity has shown. `note` hears of each problem from then on."""
+    if not (find_spec("playwright") and find_spec("websockets")):
+        raise VoloError("attaching needs the extra volo-computeruse[playwright]")
+    socket_url = _socket_url(plan)
+    with _sole_claimant(plan, socket_url):
+        relay = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.relay_main"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            start_new_session=True,  # neither Ctrl-C nor the end of a hung worker's group may stop it tidying up
+        )
+        assert relay.stdin and relay.stdout
+        reports = map(json.loads, relay.stdout)
+
+        def pass_on() -> None:
+            for report in reports:
+                note(**report)
+
+        reader = threading.Thread(target=pass_on, daemon=True)
+        try:
+            print(json.dumps({"plan": asdict(plan), "socket_url": socket_url}), file=relay.stdin, flush=True)
+            if "url" not in (first := next(reports, {"problem": "the relay to the browser did not start"})):
+                raise VoloError(first["problem"])
+            reader.start()
+            yield first["url"]
+        finally:
+            with suppress(BrokenPipeError):
+                relay.stdin.close()
+            relay.wait()  # it keeps to the deadline
+            if reader.is_alive():
+                reader.join()
+            relay.stdout.close()
+
+
+def _socket_url(plan: Plan) -> str:
+    """One try, with no proxy and no redirect. Only the path is taken from the answer."""
+    url = URL(plan.cdp_url)
+    if url.protocol.startswith("ws"):
+        return url.href
+    connection = (HTTPSConnection if url.protocol == "https:" else HTTPConnection)(url.host, timeout=plan.deadline)
+    try:
+        connection.request("GET", f"{url.pathname.rstrip('/')}/json/version{url.search}")
+        socket = URL(json.loads(connection.getresponse().read(_LONGEST_GREETING))["webSocketDebuggerUrl"])
+    except TimeoutError as error:
+        raise VoloError(plan.too_slow) from error
+    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        raise VoloError(plan.unreachable) from None
+    finally:
+        connection.close()
+    return f"{url.protocol.replace('http', 'ws')}//{url.host}{socket.pathname}{socket.search}"
+
+
+@contextmanager
+def _sole_claimant(plan: Plan, socket_url: str) -> Iterator[None]:
+    """The system releases a dead holder's lock. A browser's own id names it, by whichever address it was reached."""
+    name = screenshot_hash(socket_url.partition("/devtools/browser/")[2] or socket_url)
+    lock = FileLock(Path(gettempdir(), f"volo-attach-{name}.lock"), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise VoloError(f"another recording has claimed the browser at {plan.place}") from error
+    except OSError as error:
+        raise VoloError(f"cannot take the lock {lock.lock_file}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,107 @@
+"""Which of the browser's tabs are ours, and where they may go. All others are let go at once."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import urldefrag
+
+from ...core.errors import VoloError
+from ..fence import NAVIGATIONS, rule_on
+from ..hosts import Hosts
+from .plan import Plan
+from .wire import Declined, Message, Wire
+
+# Nothing narrower holds a new tab until it is fenced. It names every tab, and `attached` lets go of the others.
+_HOLD_NEW_TABS = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True, "filter": [{"type": "page"}]}
+
+
+class OwnTabs:
+    def __init__(self, wire: Wire, plan: Plan, probe: Mapping[str, Any], report: Callable[..., None]) -> None:
+        self._wire, self._hosts, self._report = wire, Hosts(plan.hosts, plan.port), report
+        self.profile: str = probe["browserContextId"]
+        self.ids: set[str] = set()
+        """Every tab that was ours, closed or not."""
+        self.sessions: dict[str, str] = {}
+        """The session of each that is open."""
+        self._newcomers: set[str] = set()
+        self._asked_for: list[str] = []
+        self._visited: set[str] = set()
+
+    async def open_first(self) -> str:
+        """In a window of its own, so that none of the user's tabs is hidden, or loses its dialog."""
+        if self.ids:
+            raise Declined("an attached recording opens one tab")
+        options = {"url": "about:blank", "newWindow": True, "background": True}
+        if self.profile in (await self._wire.ask("Target.getBrowserContexts"))["browserContextIds"]:
+            options["browserContextId"] = self.profile
+        target: str = (await self._wire.ask("Target.createTarget", options))["targetId"]
+        self.ids.add(target)
+        opened = (await self._wire.ask("Target.getTargetInfo", {"targetId": target}))["targetInfo"]
+        if opened["browserContextId"] != self.profile:
+            raise VoloError("wrong identity: the probe tab is in another profile than the one where new tabs open")
+        await self._wire.ask("Fetch.enable", NAVIGATIONS)
+        await self._wire.ask("Target.setAutoAttach", _HOLD_NEW_TABS)
+        return target
+
+    async def attached(self, event: Message) -> bool:
+        """Take a tab in hand if it is ours."""
+        target, session = event["targetInfo"], event["sessionId"]
+        if target["targetId"] in self.ids or target.get("openerId") in self.ids:
+            self.ids.add(target["targetId"])
+            self.sessions[target["targetId"]] = session
+            await self.fence(session)
+            return True
+        if event["waitingForDebugger"]:
+            self._newcomers.add(target["targetId"])
+            await self._wire.tell("Runtime.runIfWaitingForDebugger", session=session)
+        await self._wire.tell("Target.detachFromTarget", {"sessionId": session})
+        return False
+
+    async def fence(self, session: str) -> None:
+        await self._wire.tell("Fetch.enable", NAVIGATIONS, session)
+        # A service worker that the user's profile has for another site would take its navigations past Fetch.
+        await self._wire.tell("Network.setBypassServiceWorker", {"bypass": True}, session)
+
+    def expect(self, url: str) -> None:
+        """A Ctrl-click's tab has no opener and cannot be held. It is known by the URL that our page asked for."""
+        self._asked_for.append(urldefrag(url).url)
+
+    async def paused(self, event: Message, session: str | None) -> None:
+        """With no `session`, it may be any tab's navigation."""
+        url, frame = event["request"]["url"], event["frameId"]
+        if frame in self._newcomers and url in self._asked_for:
+            self._asked_for.remove(url)
+            self.ids.add(frame)
+            await self._wire.tell("Target.attachToTarget", {"targetId": frame, "flatten": True})
+        self._newcomers.discard(frame)
+        is_ours = session or frame in self.ids
+        if refusal := self._hosts.refusal(url) if is_ours else None:
+            self._report(problem=refusal, in_frame=frame not in self.ids)
+        elif is_ours:
+            self._visited.add(url.partition("?")[0])
+        await rule_on(event, refusal, partial(self._wire.tell, session=session))
+
+    async def cookies(self) -> Message:
+        """Those of the pages that we opened, and no others. They are read only to keep them out of the recording."""
+        if not (self._visited and self.sessions):
+            return {"cookies": []}
+        urls = {"urls": sorted(self._visited)}
+        try:
+            return await self._wire.ask("Network.getCookies", urls, next(iter(self.sessions.values())))
+        except Declined:  # that tab has just closed
+            return {"cookies": []}
+
+    async def close(self) -> None:
+        """Closing takes a moment, in which a page may open another."""
+        for target in list(self.sessions):  # unasked, so that a browser that has stalled finds it waiting
+            await self._wire.tell("Target.closeTarget", {"targetId": target})
+        while left := self.ids & await self._all_tabs():
+            for target in left:
+                with suppress(Declined):  # it is already on its way
+                    await self._wire.ask("Target.closeTarget", {"targetId": target})
+            await asyncio.sleep(0.05)
+
+    async def _all_tabs(self) -> set[str]:
+        return {tab["targetId"] for tab in (await self._wire.ask("Target.getTargets"))["targetInfos"]}

@@ -1,0 +1,142 @@
+"""Replaying WebSockets and server-sent events. A message waits for the messages and writes that came before it."""
+
+import asyncio
+import re
+from collections import Counter, deque
+from collections.abc import AsyncIterator, Hashable, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from ...core.volatile import without_now
+from ..capture import script
+from ..port import browser_error
+from ..writes import text_fields
+from .archive import Message, Stream, Visit
+from .asking import header
+from .choosing import Cursor, Miss
+from .concealing import as_text
+
+if TYPE_CHECKING:
+    from .playback import Playback
+
+_RESUMING = re.compile(r"volo-(\d+)")
+
+
+class _Unrecorded(Exception):
+    pass
+
+
+class Streams:
+    def __init__(self, cursor: Cursor, playback: "Playback") -> None:
+        self.cursor, self.playback = cursor, playback
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._sources: list[_Conversation] = []
+        self._opened: Counter[Hashable] = Counter()
+        self._news = asyncio.Event()
+
+    @asynccontextmanager
+    async def fitted(self, context: Any) -> AsyncIterator[None]:
+        await context.add_init_script(script("network/one_source.js"))
+        await context.route_web_socket(re.compile(""), lambda route: self.keep(asyncio.create_task(self._serve(route))))
+        try:
+            yield
+        finally:
+            for task in self._tasks:
+                task.cancel()
+
+    def keep(self, task: "asyncio.Task[None]") -> None:
+        """Until it is done, or the visit is."""
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    def stir(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def until_stirred(self) -> None:
+        await self._news.wait()
+
+    async def next_events(self, request: Mapping[str, Any]) -> str | None:
+        """Fetch cannot stream. So each answer ends by asking for a reconnection, which one_source.js hides."""
+        try:
+            resumed = _RESUMING.fullmatch(header(request, "last-event-id"))
+            if is_new := not (resumed and int(resumed[1]) < len(self._sources)):
+                self._sources.append(self._open("events", request["url"]))
+            number = int(resumed[1]) if resumed and not is_new else len(self._sources) - 1
+            data = "" if is_new else await self._sources[number].next()
+        except _Unrecorded:
+            return None
+        return "retry: 3000\nid\n\n" if data is None else f"{data!s}retry: 0\nid: volo-{number}\nevent: volo\ndata:\n\n"
+
+    async def _serve(self, route: Any) -> None:
+        with suppress(_Unrecorded, browser_error()):
+            conversation = self._open("socket", route.url)
+            route.on_message(conversation.hear)
+            while (data := await conversation.next()) is not None:
+                route.send(data)
+
+    def _open(self, kind: str, url: str) -> "_Conversation":
+        index, ask = self.cursor.index, self.playback.ask({"method": "GET", "url": url})
+        turn = self._opened[place := (kind, key := index.key(ask), frozenset(self.cursor.state.items()))]
+        self._opened[place] += 1
+        candidates = []
+        for visit in index.archive.visits:
+            alike = [each for each in visit.streams if (each.kind, index.key(each.ask)) == (kind, key)]
+            here = [each for each in alike if index.had_behind(visit, each.began, None, self.cursor.state)]
+            candidates += [(visit, here[turn])] if turn < len(here) else []
+        name = f"{'WebSocket' if kind == 'socket' else 'EventSource'} {ask.path}"
+        if not candidates:
+            self.playback.missed(Miss("unrecorded", name, "it was never opened with these writes behind it"))
+            raise _Unrecorded
+        return _Conversation(self, name, candidates)
+
+
+class _Conversation:
+    def __init__(self, streams: Streams, name: str, candidates: list[tuple[Visit, Stream]]) -> None:
+        self._streams, self._name, self._candidates = streams, name, candidates
+        self._place = 0
+        self._unanswered: deque[Hashable] = deque()
+
+    def hear(self, data: str | bytes) -> None:
+        playback = self._streams.playback
+        text = playback.concealed(data if isinstance(data, str) else as_text(data))
+        self._unanswered.append(_meaning(text, playback.date))
+        self._streams.stir()
+
+    async def next(self) -> str | bytes | None:
+        """The server's next message, when it is due."""
+        cursor, playback = self._streams.cursor, self._streams.playback
+        while True:
+            self._candidates = [pair for pair in self._candidates if self._is_possible(*pair)]
+            if not self._candidates:
+                why = "what the page sent on it, or wrote while it was open, was never recorded"
+                playback.missed(Miss("unrecorded", self._name, why))
+                raise _Unrecorded
+            visit, stream = self._candidates[0]
+            message = stream.messages[self._place] if self._place < len(stream.messages) else None
+            if message and message.sent and self._unanswered:
+                self._unanswered.popleft()
+                self._place += 1
+            elif message and not message.sent and cursor.index.begun(visit, message.at) <= cursor.state:
+                await asyncio.sleep(message.delay)
+                self._candidates = [pair for pair in self._candidates if self._has(pair[1], message)]
+                self._place += 1
+                return playback.revived(message.data, visit, "json") if isinstance(message.data, str) else message.data
+            else:
+                await self._streams.until_stirred()
+
+    def _is_possible(self, visit: Visit, stream: Stream) -> bool:
+        cursor = self._streams.cursor
+        sent = (stream.messages[place] for place in range(self._place, len(stream.messages)))
+        texts = (each.data if isinstance(each.data, str) else as_text(each.data or b"") for each in sent if each.sent)
+        recorded = (_meaning(text, visit.date) for text in texts)
+        return cursor.state <= cursor.index.begun(visit) and all(
+            next(recorded, None) == each for each in self._unanswered
+        )
+
+    def _has(self, stream: Stream, message: Message) -> bool:
+        return [(each.sent, each.data) for each in stream.messages[self._place :][:1]] == [(False, message.data)]
+
+
+def _meaning(text: str, now: float) -> Hashable:
+    return tuple(sorted((name, without_now(value, now)) for name, value in text_fields(text)))
