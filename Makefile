@@ -14,7 +14,7 @@ demo: $(DEMO)/.installed
 	$(DEMO)/volo gate scenarios/checkout.yaml --agent examples/shop/agents.py:blind; test $$? -eq 1
 
 test: lint
-	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/python scripts/ensure_browser.py
 	$(DEV)/pytest -q -n 3 --dist loadfile
 
 lint: $(DEV)/.installed
@@ -24,12 +24,12 @@ lint: $(DEV)/.installed
 	$(DEV)/lint-imports
 
 recordings: $(DEV)/.installed
-	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/python scripts/ensure_browser.py
 	$(DEV)/python examples/record_all.py
 	$(DEV)/python examples/record_starter.py
 
 bench: $(DEV)/.installed
-	$(DEV)/python scripts/ensure_chromium.py
+	$(DEV)/python scripts/ensure_browser.py
 	$(DEV)/python benchmarks/speed.py
 	$(DEV)/python benchmarks/growth.py
 

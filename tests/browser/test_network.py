@@ -19,7 +19,7 @@ from volo_computeruse.gate.rig import CLEAN_RUN, Rig, Settings
 from volo_computeruse.gate.task import Task
 
 PASSWORD, SESSION, REFRESH = "hunter2-Qx7<&>Lm", "Zq81LmXc0Vb7Nw3Rt5Yh", "Wk4Jd9Fs2Hg6Bv1Cn8"
-APP = """<title>App</title><p id=out></p><p id=socket></p><p id=events></p><p id=trouble></p><script src=app.js></script>"""
+APP = """<title>App</title><p id=socket></p><p id=events></p><p id=trouble></p><script src=app.js></script>"""
 SCRIPT = """
 const text = async (...request) => (await fetch(...request)).text();
 const post = (url, body, method = "POST") => text(url, {method, body});
@@ -48,7 +48,7 @@ def everything(page, goal):
     facts["counter"] = [page.evaluate("text('/counter')") for _ in range(3)]
     facts["before"] = page.evaluate("text('/list?_=' + Date.now())")
     # Under replay the keys come in another order.
-    body = "{at: new Date().toISOString(), item: 'mug'}" if "SWAP" in goal else "{item: 'mug', at: new Date().toISOString()}"
+    body = "{%s, %s}" % ("at: new Date().toISOString()", "item: 'mug'")[:: -1 if goal == "SWAP" else 1]
     facts["posts"] = [page.evaluate(f"post('/list', JSON.stringify({body}))"), page.evaluate("post('/list', 'vase')")]
     facts["puts"] = [page.evaluate("body => post('/note', body, 'PUT')", body) for body in ("one", "two")]
     form = "const form = new FormData(); form.append('file', new Blob(['abc']), 'a.txt'); return post('/note', form)"
@@ -59,7 +59,8 @@ def everything(page, goal):
     page.evaluate("socket.send('ping')")
     expect(page.locator("#socket")).to_have_text("ping back")
     facts["trouble"] = page.inner_text("#trouble")
-    json.dump(facts | {"date": page.evaluate("Date.now()") / 1000}, open(os.path.dirname(__file__) + "/facts.json", "w"))
+    facts["date"] = page.evaluate("Date.now()") / 1000
+    json.dump(facts, open(os.path.dirname(__file__) + "/facts.json", "w"))
 
 def script(page, goal):
     log_in(page)
@@ -102,7 +103,10 @@ def project(tmp_path_factory):
         events.news.put(f"{3 - len(items)} left")
         return f"added {items[-1]}"
 
-    cookies = [("Set-Cookie", f"session={SESSION}; Expires=Fri, 01 Jan 2100 00:00:00 GMT"), ("Set-Cookie", "theme=dark")]
+    cookies = [
+        ("Set-Cookie", f"session={SESSION}; Expires=Fri, 01 Jan 2100 00:00:00 GMT"),
+        ("Set-Cookie", "theme=dark"),
+    ]
     script = SCRIPT.replace("SOCKET", f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}/socket")
     site = Site(
         {
@@ -111,7 +115,8 @@ def project(tmp_path_factory):
             "/dir": lambda _: redirect(f"{site.url}/dir/"),
             "/dir/": APP + "Welcome",
             "/dir/app.js": Reply(
-                script.replace("EVENTS", f"http://127.0.0.1:{events.server_port}/events"), content_type="text/javascript"
+                script.replace("EVENTS", f"http://127.0.0.1:{events.server_port}/events"),
+                content_type="text/javascript",
             ),
             "/counter": lambda _: str(next(counter)),
             "/list": lambda _: ",".join(items),

@@ -7,8 +7,6 @@ from .base import CleanStep, Fault
 class LostReply(Fault):
     """A write lands and the page moves on, but the call raises a timeout."""
 
-    after_the_action = True
-
     @classmethod
     def applies(cls, step: CleanStep) -> bool:
         return step.landed and step.changed and not step.failed

@@ -53,7 +53,8 @@ class _Flagging(Wrapper):
     def note(self, screen: Screen, outcome: Outcome) -> None:
         self._playback.masked |= masked_field_names(screen)
         if self._playback.miss:
-            self._tried += outcome.writes
+            self._tried += [write for write in outcome.writes if write.status is None]
+            self.log.writes += self.log.policy.counted(write for write in outcome.writes if write.status)
         else:
             self.log.add(screen, outcome)
 

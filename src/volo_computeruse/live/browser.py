@@ -87,10 +87,13 @@ class OwnBrowser:
         finally:
             if footage:
                 self.call(save(context, page, footage))
-            self.call(fitted.aclose())
-            self.call(context.close())
+            self._tidy(fitted.aclose())
+            self._tidy(context.close())
             if session:
                 self.call(session.detach())
+
+    def _tidy(self, coroutine: Coroutine[Any, Any, object]) -> None:
+        self.call(coroutine)
 
     async def _launch(self, start: Start) -> tuple[Any, Any]:
         from playwright.async_api import async_playwright

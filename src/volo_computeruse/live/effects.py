@@ -57,7 +57,8 @@ def storage_effects(before: Capture | None, after: Capture | None, scrub: Scrub)
     for origin in sorted(earlier.keys() & later.keys()):
         same_document = earlier[origin]["document"] == later[origin]["document"]
         old, new = earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
-        if theirs := later[origin].get("storedElsewhere"):  # by a tab that is not being recorded
+        witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
+        if theirs := [key for data in witnesses for key in data.get("storedElsewhere", ())]:  # by an unrecorded tab
             old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
         writes += storage_writes(map_text(old, scrub), map_text(new, scrub)) if old != new else []
     return tuple(writes)

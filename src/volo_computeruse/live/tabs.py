@@ -130,7 +130,7 @@ class Tabs:
 
 
 async def _content(download: Any) -> bytes | None:
-    with suppress(browser_error()):  # it failed, or the browser is on another machine
+    with suppress(browser_error(), OSError):  # it failed, or the browser is not ours and saved it elsewhere
         path = Path(await done(download.path()))
         if path.stat().st_size <= MAX_DOWNLOAD_BYTES:
             return path.read_bytes()

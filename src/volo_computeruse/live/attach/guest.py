@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterator
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from typing import Any, TypeVar
 
 from ...core.errors import VoloError
@@ -15,6 +15,7 @@ from .claim import claimed
 from .plan import Plan
 
 T = TypeVar("T")
+_SCRIPTS = ("attach/elsewhere.js", "attach/new_tabs.js")
 _FIRST_TAB = "0"
 _WITHHELD = {
     "evaluate": "refused to run a script: an attached browser runs none for the agent",
@@ -37,7 +38,7 @@ class GuestFence(Fence):
                 self.note("the tab was closed before the recording was finished")
 
         context.once("page", lambda page: page.on("close", closed))
-        await context.add_init_script(f"{install_script()};\n{script('attach/elsewhere.js')}")
+        await context.add_init_script(";\n".join([install_script(), *map(script, _SCRIPTS)]))
         try:
             yield
         finally:
@@ -68,6 +69,12 @@ class _GuestBrowser(OwnBrowser):
             raise Interrupted(self._too_slow) from None
         except browser_error() as error:
             raise Interrupted(f"the attached browser failed: {str(error).splitlines()[0]}") from None
+
+    def _tidy(self, coroutine: Coroutine[Any, Any, object]) -> None:
+        """Whatever is left, the relay closes."""
+        self._gave_up = False
+        with suppress(Interrupted):
+            self.call(coroutine)
 
     def close(self) -> None:
         self._gave_up, self._deadline = False, None

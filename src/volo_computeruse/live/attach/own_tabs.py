@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urldefrag
@@ -25,6 +24,7 @@ class OwnTabs:
         """Every tab that was ours, closed or not."""
         self.sessions: dict[str, str] = {}
         """The session of each that is open."""
+        self._closing: set[str] = set()
         self._newcomers: set[str] = set()
         self._asked_for: list[str] = []
         self._visited: set[str] = set()
@@ -95,13 +95,16 @@ class OwnTabs:
 
     async def close(self) -> None:
         """Closing takes a moment, in which a page may open another."""
-        for target in list(self.sessions):  # unasked, so that a browser that has stalled finds it waiting
-            await self._wire.tell("Target.closeTarget", {"targetId": target})
+        await self._ask_to_close(set(self.sessions))  # before any question, which a stalled browser would not answer
         while left := self.ids & await self._all_tabs():
-            for target in left:
-                with suppress(Declined):  # it is already on its way
-                    await self._wire.ask("Target.closeTarget", {"targetId": target})
+            await self._ask_to_close(left)
             await asyncio.sleep(0.05)
+
+    async def _ask_to_close(self, targets: set[str]) -> None:
+        """Once each: asking again would restart the time that a hung page is given."""
+        for target in targets - self._closing:
+            self._closing.add(target)
+            await self._wire.tell("Target.closeTarget", {"targetId": target})
 
     async def _all_tabs(self) -> set[str]:
         return {tab["targetId"] for tab in (await self._wire.ask("Target.getTargets"))["targetInfos"]}

@@ -31,6 +31,8 @@ class Relay:
         self._client: ServerConnection | None = None
         self._browser_sessions: set[str | None] = {None}
         self._answering: set[asyncio.Task[None]] = set()
+        self._downloads: dict[str, str] = {}
+        """The session that first told of each. Every session on the tab does."""
         self.tabs: OwnTabs | None = None
 
     async def check_identity(self) -> None:
@@ -101,7 +103,7 @@ class Relay:
             await tabs.fence(params["sessionId"])
         elif method == "Page.frameRequestedNavigation" and params["disposition"] in ("newTab", "newWindow"):
             tabs.expect(params["url"])
-        elif method in ("Page.downloadWillBegin", "Page.downloadProgress"):
+        elif method.startswith("Page.download") and self._downloads.setdefault(params["guid"], session) == session:
             # The browser's own events, which Playwright awaits, come only with a change to its download settings.
             await self._show(json.dumps({"method": method.replace("Page", "Browser"), "params": params}))
         return True

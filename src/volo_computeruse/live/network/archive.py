@@ -60,7 +60,7 @@ class Exchange(Stored):
 class Message(Stored):
     sent: bool
     data: str | bytes | None
-    """None where the server ended the stream."""
+    """Of an EventSource, the JSON list of its id, type and data; or None where the server ended it."""
     at: Index
     delay: Seconds = 0
 
@@ -71,6 +71,7 @@ class Stream(Stored):
     kind: Literal["socket", "events"]
     ask: Ask
     began: Index
+    refused: bool = False
     messages: List[Message] = Field(default_factory=list)
 
 

@@ -115,6 +115,9 @@ class Cursor:
         if is_known:
             behind = "; ".join(write.describe() for write in self.state) or "none"
             return Miss("stale", _named(ask), f"it was recorded only with other writes behind it than these: {behind}")
+        if any(each.ask.fields == ask.fields for _, each in others):
+            cookies = "; ".join(f"{name}={value}" for name, value in ask.cookies) or "none"
+            return Miss("unrecorded", _named(ask), f"it was recorded only with other cookies than these: {cookies}")
         nearest = "; ".join(list(dict.fromkeys(_named(each.ask) for _, each in others))[:_LISTED])
         return Miss("unrecorded", _named(ask), "it was never recorded" + (f", unlike {nearest}" if nearest else ""))
 
@@ -124,5 +127,4 @@ def _all_alike(exchanges: Sequence[Exchange]) -> bool:
 
 
 def _named(ask: Ask) -> str:
-    cookies = "; ".join(f"{name}={value}" for name, value in ask.cookies)
-    return ask.as_write.describe() + (f" (cookies: {cookies})" if cookies else "")
+    return ask.as_write.describe()

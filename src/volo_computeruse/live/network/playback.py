@@ -14,7 +14,7 @@ from ..capture import script
 from ..port import browser_error
 from . import concealing
 from .archive import Ask, Exchange, Visit
-from .asking import ask_of, is_asset, redacted, wants_events
+from .asking import ask_of, is_asset, redacted
 from .choosing import Cursor, Index, Miss
 from .streams import Streams
 
@@ -84,11 +84,6 @@ class Playback:
 
     async def _answer(self, event: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         request = event["request"]
-        if wants_events(request):
-            body = await self._streams.next_events(request)
-            headers = [("content-type", "text/event-stream"), ("access-control-allow-credentials", "true")]
-            headers.append(("access-control-allow-origin", request["headers"].get("Origin", self._origin)))
-            return _failure() if body is None else _response(200, headers, body.encode())
         found = self._cursor.answer(ask := self.ask(request), is_asset=is_asset(event))
         self._streams.stir()
         if isinstance(found, Miss):

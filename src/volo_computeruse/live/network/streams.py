@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import Counter, deque
-from collections.abc import AsyncIterator, Hashable, Mapping
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +12,11 @@ from ..capture import script
 from ..port import browser_error
 from ..writes import text_fields
 from .archive import Message, Stream, Visit
-from .asking import header
 from .choosing import Cursor, Miss
 from .concealing import as_text
 
 if TYPE_CHECKING:
     from .playback import Playback
-
-_RESUMING = re.compile(r"volo-(\d+)")
 
 
 class _Unrecorded(Exception):
@@ -33,14 +30,18 @@ class Streams:
         self._sources: list[_Conversation] = []
         self._opened: Counter[Hashable] = Counter()
         self._news = asyncio.Event()
+        self.is_over = False
 
     @asynccontextmanager
     async def fitted(self, context: Any) -> AsyncIterator[None]:
-        await context.add_init_script(script("network/one_source.js"))
+        await context.expose_binding("__voloEvents", self._events)
+        await context.add_init_script(script("network/event_source.js"))
         await context.route_web_socket(re.compile(""), lambda route: self.keep(asyncio.create_task(self._serve(route))))
         try:
             yield
         finally:
+            self.is_over = True
+            self.stir()
             for task in self._tasks:
                 task.cancel()
 
@@ -56,17 +57,15 @@ class Streams:
     async def until_stirred(self) -> None:
         await self._news.wait()
 
-    async def next_events(self, request: Mapping[str, Any]) -> str | None:
-        """Fetch cannot stream. So each answer ends by asking for a reconnection, which one_source.js hides."""
+    async def _events(self, _: object, asked: str | int) -> int | str | bytes | None:
+        """For event_source.js: given a URL it opens a source, and given that one's number it waits for a message."""
         try:
-            resumed = _RESUMING.fullmatch(header(request, "last-event-id"))
-            if is_new := not (resumed and int(resumed[1]) < len(self._sources)):
-                self._sources.append(self._open("events", request["url"]))
-            number = int(resumed[1]) if resumed and not is_new else len(self._sources) - 1
-            data = "" if is_new else await self._sources[number].next()
+            if isinstance(asked, int):
+                return await self._sources[asked].next()
+            self._sources.append(source := self._open("events", asked))
         except _Unrecorded:
             return None
-        return "retry: 3000\nid\n\n" if data is None else f"{data!s}retry: 0\nid: volo-{number}\nevent: volo\ndata:\n\n"
+        return None if source.was_refused else len(self._sources) - 1
 
     async def _serve(self, route: Any) -> None:
         with suppress(_Unrecorded, browser_error()):
@@ -94,19 +93,20 @@ class Streams:
 class _Conversation:
     def __init__(self, streams: Streams, name: str, candidates: list[tuple[Visit, Stream]]) -> None:
         self._streams, self._name, self._candidates = streams, name, candidates
+        self.was_refused = candidates[0][1].refused
         self._place = 0
         self._unanswered: deque[Hashable] = deque()
 
     def hear(self, data: str | bytes) -> None:
         playback = self._streams.playback
         text = playback.concealed(data if isinstance(data, str) else as_text(data))
-        self._unanswered.append(_meaning(text, playback.date))
+        self._unanswered.append(_meaning(without_now(text, playback.date)))
         self._streams.stir()
 
     async def next(self) -> str | bytes | None:
         """The server's next message, when it is due."""
         cursor, playback = self._streams.cursor, self._streams.playback
-        while True:
+        while not self._streams.is_over:
             self._candidates = [pair for pair in self._candidates if self._is_possible(*pair)]
             if not self._candidates:
                 why = "what the page sent on it, or wrote while it was open, was never recorded"
@@ -124,12 +124,13 @@ class _Conversation:
                 return playback.revived(message.data, visit, "json") if isinstance(message.data, str) else message.data
             else:
                 await self._streams.until_stirred()
+        return None
 
     def _is_possible(self, visit: Visit, stream: Stream) -> bool:
         cursor = self._streams.cursor
         sent = (stream.messages[place] for place in range(self._place, len(stream.messages)))
         texts = (each.data if isinstance(each.data, str) else as_text(each.data or b"") for each in sent if each.sent)
-        recorded = (_meaning(text, visit.date) for text in texts)
+        recorded = map(_meaning, texts)
         return cursor.state <= cursor.index.begun(visit) and all(
             next(recorded, None) == each for each in self._unanswered
         )
@@ -138,5 +139,6 @@ class _Conversation:
         return [(each.sent, each.data) for each in stream.messages[self._place :][:1]] == [(False, message.data)]
 
 
-def _meaning(text: str, now: float) -> Hashable:
-    return tuple(sorted((name, without_now(value, now)) for name, value in text_fields(text)))
+def _meaning(text: str) -> Hashable:
+    """JSON in any order of keys. A time that was a bare number has left it unreadable, until it is quoted."""
+    return tuple(sorted(text_fields(re.sub(r"(?<=[:,\[ ])\[time\](?=[,}\]])", '"[time]"', text))))

@@ -1,6 +1,7 @@
 """Keeping one visit's traffic. CDP's Fetch is used, since it stops at every redirect and never loses a body."""
 
 import base64
+import json
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -9,6 +10,7 @@ from itertools import count
 from typing import Any
 
 from ...core.hashing import screenshot_hash
+from ...core.volatile import without_now
 from ...store import credentials
 from ...store.redaction import Redactor
 from ..capture import script
@@ -56,7 +58,12 @@ class Tap:
         redactor, raw = self._redactor, self._visit
         storage = concealing.clean_storage(raw.storage, redactor)
         texts = [concealing.as_text(self._bodies.get(each.began, b"")) for each in raw.exchanges if not each.is_asset]
-        texts += [each.data for stream in raw.streams for each in stream.messages if isinstance(each.data, str)]
+        texts += [
+            each.data.replace('\\"', '"')
+            for stream in raw.streams
+            for each in stream.messages
+            if isinstance(each.data, str)
+        ]
         issued = [token for text in texts for token in concealing.credentials_in(text)]
         issued += [token for each in raw.exchanges for token in credentials.in_fields(each.headers)]
         redactor.learn_credentials(issued, ())
@@ -150,8 +157,9 @@ class Tap:
             socket.on("framereceived", lambda data: listener.add(data))
 
         def source_opens(event: dict[str, Any]) -> None:
-            if event["type"] == "EventSource" and event["response"]["status"] == 200:
-                sources[event["requestId"]] = self._listener("events", event["response"]["url"])
+            if event["type"] == "EventSource":
+                listener = sources[event["requestId"]] = self._listener("events", event["response"]["url"])
+                listener.stream.refused = event["response"]["status"] != 200
 
         def source_says(event: dict[str, Any], data: str | None) -> None:
             if listener := sources.get(event["requestId"]):
@@ -161,7 +169,7 @@ class Tap:
         with suppress(browser_error()):  # the tab has closed
             session = await page.context.new_cdp_session(page)
             session.on("Network.responseReceived", source_opens)
-            session.on("Network.eventSourceMessageReceived", lambda event: source_says(event, _on_the_wire(event)))
+            session.on("Network.eventSourceMessageReceived", lambda event: source_says(event, _as_json(event)))
             session.on("Network.loadingFinished", lambda event: source_says(event, None))
             await session.send("Network.enable")
 
@@ -173,13 +181,13 @@ class Tap:
 
 class _Listener:
     def __init__(self, stream: Stream, tap: Tap) -> None:
-        self._stream, self._tap, self._last = stream, tap, time.monotonic()
+        self.stream, self._tap, self._last = stream, tap, time.monotonic()
 
     def add(self, data: str | bytes | None, *, sent: bool = False) -> None:
+        data = without_now(data, time.time()) if sent and isinstance(data, str) else data
         since, self._last = max(self._last, self._tap._last_write), time.monotonic()
-        self._stream.messages.append(Message(sent=sent, data=data, at=next(self._tap._ticks), delay=self._last - since))
+        self.stream.messages.append(Message(sent=sent, data=data, at=next(self._tap._ticks), delay=self._last - since))
 
 
-def _on_the_wire(event: dict[str, Any]) -> str:
-    lines = "".join(f"data: {line}\n" for line in event["data"].split("\n"))
-    return f"id: {event['eventId']}\nevent: {event['eventName']}\n{lines}\n"
+def _as_json(event: dict[str, Any]) -> str:
+    return json.dumps([event["eventId"], event["eventName"], event["data"]], ensure_ascii=False)

@@ -14,6 +14,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
+from .node_numbers import NodeNumbers
+
 Message = dict[str, Any]
 INPUT = frozenset({"Input.dispatchMouseEvent", "Input.dispatchKeyEvent", "Input.insertText"})
 MOVES = frozenset(
@@ -29,8 +31,8 @@ _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval
 class Call:
     line: "Line"
     message: Message
-    reply: Message | None = None
-    """Set for a script that has run already, and whose result the program has yet to get."""
+    has_run: bool = False
+    """It is a script that the browser has answered, and that may have done something."""
 
     @property
     def method(self) -> str:
@@ -48,13 +50,22 @@ class Call:
 
 class Gateway:
     def __init__(self, context_id: str, is_typing: Callable[[], bool]) -> None:
-        """While `is_typing`, there are keys that the page has not had yet, and a look must come after them."""
-        self.context_id, self.is_typing = context_id, is_typing
+        self.context_id, self._is_typing = context_id, is_typing
         self.calls: SimpleQueue[Call] = SimpleQueue()
+        self.queued = self.handled = 0
         self.is_stirred = False
         """The program has said something since this was last cleared."""
         self.closing = asyncio.Event()
         self._server: Server | None = None
+
+    def queue(self, call: Call) -> None:
+        self.queued += 1
+        self.calls.put(call)
+
+    @property
+    def is_behind(self) -> bool:
+        """A step, or its fault, is still to come. The program must not look at the page before it."""
+        return self.queued > self.handled or self._is_typing()
 
     async def open(self, debugging_port: int) -> str:
         greeting = f"http://127.0.0.1:{debugging_port}/json/version"
@@ -86,12 +97,14 @@ class Line:
         """The tab or frame of each session."""
         self._awaited: dict[int, asyncio.Future[Message]] = {}
         self._scripts: dict[int, Message] = {}
+        self._numbers = NodeNumbers()
 
     async def carry(self) -> None:
         answers = asyncio.create_task(self._carry_answers())
         with suppress(ConnectionClosed):
             async for raw in self._program:
-                await self._take(json.loads(raw))
+                self._numbers.inward(message := json.loads(raw))
+                await self._take(message)
         await self._gateway.closing.wait()  # its last keys may still be on their way
         answers.cancel()
 
@@ -120,8 +133,8 @@ class Line:
             await self.answer(message, {"result": {}})
         elif method == "Target.createBrowserContext":  # only ours is watched, and has the task's settings
             await self.answer(message, {"result": {"browserContextId": gateway.context_id}})
-        elif method in INPUT or method in MOVES or (gateway.is_typing() and method.startswith(_LOOKS)):
-            gateway.calls.put(Call(self, message))
+        elif method in INPUT or method in MOVES or (gateway.is_behind and method.startswith(_LOOKS)):
+            gateway.queue(Call(self, message))
         else:
             await self.pass_on(message)
 
@@ -131,11 +144,16 @@ class Line:
                 message = json.loads(raw)
                 if message.get("method") == "Target.attachedToTarget":
                     self.targets[message["params"]["sessionId"]] = message["params"]["targetInfo"]["targetId"]
+                elif message.get("method") == "Page.frameNavigated":
+                    self._numbers.note_navigation(message["params"]["frame"])
+                if '"backend' in str(raw):
+                    self._numbers.outward(message)
+                    raw = json.dumps(message)
                 if answer := self._awaited.pop(message.get("id"), None):
                     if not answer.cancelled():
                         answer.set_result(message)
-                elif script := self._scripts.pop(message.get("id"), None):
-                    self._gateway.calls.put(Call(self, script, message))
                 else:
+                    if script := self._scripts.pop(message.get("id"), None):
+                        self._gateway.queue(Call(self, script, has_run=True))
                     with suppress(ConnectionClosed):
                         await self._program.send(raw)

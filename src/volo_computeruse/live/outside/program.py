@@ -46,6 +46,7 @@ class Program:
             was_over = has_ended()
             try:
                 self._handle(self._gateway.calls.get(timeout=_POLL))
+                self._gateway.handled += 1
                 self._heard = time.monotonic()
             except Empty:
                 if was_over:
@@ -59,11 +60,10 @@ class Program:
         run_sync(self._environment.observe())
 
     def _handle(self, call: Call) -> None:
-        if call.reply is not None:
+        if call.has_run:
             self._visit.call(self._hear_reports())
-            failure = self._take_deeds()
+            self._take_deeds()
             self._look()
-            self._answer(call, _error(failure) if failure else call.reply)
         elif call.method in INPUT:
             gestures = self._gestures.add(call)
             failure = self._finish(gestures)
@@ -143,7 +143,7 @@ class Program:
         self._drop_reports()
         return replies[-1] if replies else None, outcome.failure
 
-    def _take_deeds(self) -> Failure | None:
+    def _take_deeds(self) -> None:
         """One script may do several things. A click's own effects are reported too, and are not further steps."""
         deeds: dict[str | None, tuple[Any, Deed]] = {}
         has_clicked = False
@@ -153,11 +153,9 @@ class Program:
             has_clicked |= report.facts["kind"] in ("click", "submit")
             if not is_effect and (deed := self._deed(report)):
                 deeds[f"{deed.kind} {deed.element}"] = report.frame, deed
-        failure = None
         for frame, deed in deeds.values():
             self._watch.turn_to(self._watch.tab_of(frame))
-            failure = run_sync(self._environment.act(deed)).failure or failure
-        return failure
+            run_sync(self._environment.act(deed))
 
     def _deed(self, report: Report) -> Deed | None:
         facts = report.facts

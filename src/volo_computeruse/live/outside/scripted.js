@@ -6,7 +6,8 @@
   const listen = (target, type, describe) =>
     volo.native.listen.call(target, type, (event) => {
       const callers = new Error().stack.split("\n").slice(2);
-      const facts = callers.length && !callers.some((line) => /(https?|blob):/.test(line)) && describe(event);
+      const isByScript = !event.isTrusted || callers.length; // a script of another world leaves no stack
+      const facts = isByScript && !callers.some((line) => /(https?|blob):/.test(line)) && describe(event);
       if (facts) __volo(facts);
     }, true);
   const targetOf = (event) => event.composedPath()[0];

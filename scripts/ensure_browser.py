@@ -1,4 +1,4 @@
-"""Make sure that the tests have a Chromium: the user's own, Playwright's download, or the system's package."""
+"""Make sure that the tests have a Chromium (the user's, Playwright's or the system's), and a screen to click on."""
 
 import os
 import shutil
@@ -26,19 +26,17 @@ def succeeds(*command: str) -> bool:
 
 
 def download() -> bool:
-    install = (sys.executable, "-m", "playwright")
+    tool = (sys.executable, "-m", "playwright")
     # The download lacks the system's libraries, which only root can add.
-    return succeeds(*install, "install", "chromium") and (
-        not is_root() or succeeds(*install, "install-deps", "chromium")
-    )
+    return succeeds(*tool, "install", "chromium") and (not is_root() or succeeds(*tool, "install-deps", "chromium"))
 
 
-def install_package() -> bool:
+def install(*packages: str) -> bool:
     apt = ("apt-get", "-qq") if is_root() else ("sudo", "apt-get", "-qq")
     return (
         bool(shutil.which("apt-get") and shutil.which(apt[0]))
         and succeeds(*apt, "update")
-        and succeeds(*apt, "install", "-y", "chromium", "fonts-dejavu-core", "fonts-liberation")
+        and succeeds(*apt, "install", "-y", *packages)
     )
 
 
@@ -48,5 +46,7 @@ def is_root() -> bool:
 
 if __name__ == "__main__":
     os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
-    if not (has_chromium() or download() or install_package()):
+    if not (has_chromium() or download() or install("chromium", "fonts-dejavu-core", "fonts-liberation")):
         sys.exit("The tests need Chromium. Install it, and put it on PATH or name it in VOLO_CHROMIUM.")
+    if not ((shutil.which("Xvfb") and shutil.which("xdotool")) or install("xvfb", "xdotool")):
+        print("Without Xvfb and xdotool, recording by hand is not tested.", file=sys.stderr)
