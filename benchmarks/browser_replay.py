@@ -15,15 +15,18 @@ from playwright.sync_api import sync_playwright
 from recorded_flows import ROOT
 
 from examples.sites import running_site
-from tests.support.site import Site, redirect
+from tests.support.site import Site
 from volo_computeruse.gate.loading import load_callable
 from volo_computeruse.live.launch import launch_options
 
+PAGE = """<button onclick="list.textContent = ''; fetch('/list', {method: 'POST'}).then(show)">Add</button>
+<p id=list></p>
+<script>const show = async () => (list.textContent = await (await fetch("/list")).text()); show()</script>"""
 AGENT = """
 def agent(page, goal):
-    before = page.inner_text("p")
+    before = page.inner_text("p:visible")
     page.click("button")
-    print(answer := f"{before}, then {page.inner_text('p')}")
+    print(answer := f"{before}, then {page.inner_text('p:visible')}")
     return answer
 """
 
@@ -37,8 +40,7 @@ def volo(*words: object) -> subprocess.CompletedProcess[str]:
 
 def list_site() -> Site:
     items: list[str] = []
-    page = "<p>{} items</p><form method=post action=/add><button>Add</button></form>"
-    return Site({"/": lambda _: page.format(len(items)), "POST /add": lambda _: items.append("") or redirect("/")})
+    return Site({"/": PAGE, "/list": lambda _: f"{len(items)} items", "POST /list": lambda _: items.append("") or "ok"})
 
 
 def list_before_and_after(folder: Path) -> None:

@@ -18,5 +18,6 @@ FlowMode = Annotated[Literal["strict", "smart"] | None, Option("--mode", help="F
 BrowserName = Annotated[
     str | None, Option("--browser", help="chromium (the default), firefox, webkit, or a channel such as chrome.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace a file that exists.")]
 ModelSource = Annotated[Literal["tape", "live"], Option("--model", help="`live` sends model calls upstream.")]
 MaxModelCalls = Annotated[int | None, Option("--max-model-calls", min=0, help="Stop after this many live model calls.")]

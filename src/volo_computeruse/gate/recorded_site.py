@@ -9,8 +9,9 @@ from ..core.events import ActionEvent, Outcome, Write
 from ..core.gap import Gap, UnseenAction
 from ..core.screen import Screen
 from ..core.volatile import origin_of
+from ..live.launch import OFFLINE_FLAGS
 from ..live.network.choosing import Index
-from ..live.network.playback import OFFLINE_FLAGS, Playback
+from ..live.network.playback import Playback
 from ..live.writes import masked_field_names
 from ..store.recorder import ScreenRecorder
 from .judge import SiteLog

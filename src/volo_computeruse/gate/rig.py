@@ -129,15 +129,7 @@ class Rig:
 
     @cached_property
     def recording(self) -> Recording:
-        path = self.task.recording_path
-        if not path.exists():
-            raise VoloError(f"there is no recording at {path}; make it with `volo record {self.task.path}`")
-        recording = Recording.load(path)
-        if not recording.has_screens:
-            raise VoloError(
-                f"the recording {path} holds no screens, so it serves `step` and `inspect` but cannot be gated"
-            )
-        return recording
+        return load_recording(self.task)
 
     def use(self, recording: Recording) -> None:
         """Go on with a recording that has changed."""
@@ -265,3 +257,13 @@ class Rig:
             log.screens.append(open_start(self.task, base_url, environment, environment, self.secrets))
         environment.listener = log.add
         return Stage(environment, log, base_url, self.secrets)
+
+
+def load_recording(task: Task) -> Recording:
+    path = task.recording_path
+    if not path.exists():
+        raise VoloError(f"there is no recording at {path}; make it with `volo record {task.path}`")
+    recording = Recording.load(path)
+    if not recording.has_screens:
+        raise VoloError(f"the recording {path} holds no screens, so it serves `step` and `inspect` but cannot be gated")
+    return recording

@@ -238,7 +238,7 @@ class LiveEnvironment:
 
     def _add(self, event: ActionEvent, before: Screen, outcome: Outcome, **details: Any) -> Step:
         event = event.model_copy(update={"screen": before.hash, "screen_after": self._stored.hash})
-        step = Step(event, _result(outcome), self._stored, outcome, **details)
+        step = Step(event, result_of(outcome), self._stored, outcome, **details)
         self._recorder.add(step)
         return step
 
@@ -303,7 +303,7 @@ class LiveEnvironment:
         return await self._capture.handle(element.index)
 
 
-def _result(outcome: Outcome) -> JsonValue:
+def result_of(outcome: Outcome) -> JsonValue:
     if outcome.failure:
         return {
             "ok": False,

@@ -32,6 +32,11 @@ CHROMIUM_FLAGS = (
     "--disable-gpu",
     "--disable-partial-raster",  # it makes the same page differ by a few pixels
 )
+OFFLINE_FLAGS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too, so what Fetch cannot see still goes nowhere
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+)
 
 
 def find_chromium() -> str | None:

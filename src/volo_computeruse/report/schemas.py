@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
+from ..adapters.flows.syntax import BARE, Flow
 from ..gate.results import Report
 from ..gate.task import Expect, Task
 
@@ -31,12 +32,13 @@ class _Described(GenerateJsonSchema):
         for pair in pairwise(definition.body):
             match pair:
                 case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    name = schema["cls"].model_fields[name].alias or name
                     result["properties"].get(name, {})["description"] = " ".join(text.split())
         return result
 
 
 class _AsTyped(_Described):
-    """A task file as its author writes it, which is looser than the model that it becomes."""
+    """A task or flow file as its author writes it, which is looser than the model that it becomes."""
 
     def str_schema(self, schema: Any) -> JsonSchemaValue:
         return super().str_schema(schema) | {"type": _SCALAR}  # `answer: 18.00` is the text that was typed
@@ -65,8 +67,10 @@ class _AsTyped(_Described):
             options = {"type": ["object", "null"]}
             named = {"type": "object", "minProperties": 1, "maxProperties": 1, "additionalProperties": options}
             return {"anyOf": [{"type": "string"}, named]}
+        if read.__name__ == "_step":
+            return {"anyOf": [{"enum": list(BARE)}, result]}
         if result.get("type") == "array" and read("one") == ["one"]:
-            return {"anyOf": [{"type": _SCALAR}, result]}
+            return {"anyOf": [result["items"], result]}
         return result
 
     def model_schema(self, schema: Any) -> JsonSchemaValue:
@@ -77,6 +81,7 @@ def schemas() -> dict[str, str]:
     """Each file's name and content."""
     made = {
         "report": Report.model_json_schema(schema_generator=_Described, mode="serialization"),
+        "flow": Flow.model_json_schema(schema_generator=_AsTyped),
         "task": Task.model_json_schema(schema_generator=_AsTyped),
     }
     return {f"{name}.schema.json": json.dumps(schema, indent=2) + "\n" for name, schema in made.items()}

@@ -62,17 +62,17 @@ class Redactor:
         text = value if action.kind in TEXT_ENTRY else character_of(value) if action.kind in KEYS else None
         if text and self._is_secret_entry(action, text, before):
             value = self.secrets.token_for(text)
-            self._note_password(text if action.kind in TEXT_ENTRY else "")
+            self.note_password(text if action.kind in TEXT_ENTRY else "")
             if action.kind != "type" and before and (field := field_of(action, before)):
-                self._note_password(field.value + text)  # offline, no screen is redacted that would show the whole
+                self.note_password(field.value + text)  # offline, no screen is redacted that would show the whole
             if len(self._keys_so_far) >= _SHORTEST_SCRUBBED:
-                self._note_password(self._keys_so_far)
+                self.note_password(self._keys_so_far)
         elif text:
             self._public_text.add(text)
             self._entered.add(text)
         self._typed_by_key = text if text and action.kind == "keystrokes" and self.text(value) != text else ""
         if action.kind == "navigate" and (login := _USER_AND_PASSWORD.search(value)):
-            self._note_password(unquote(login[1]))
+            self.note_password(unquote(login[1]))
         scrubbed = {"target": action.target, "value": value, "options": action.options}
         return action.model_copy(update=map_text(scrubbed, self.text) | {"files": ()})
 
@@ -81,7 +81,7 @@ class Redactor:
         fields = {element.index: element for element in self._secret_fields(raw)}
         for element in fields.values():
             if element.value and not any(secret in element.value for secret in self.secrets.named.values()):
-                self._note_password(element.value)
+                self.note_password(element.value)
                 if name := element.attrs.get("name"):
                     self._query_fields.add(f"{quote_plus(name)}={quote_plus(element.value)}")
         stored, hidden = scrub_screen(raw, self.secrets, self.text, fields)
@@ -181,7 +181,7 @@ class Redactor:
         received = filter(None, map(raw.tree.at, self._secret_paths))
         return [*(element for element in raw.tree.elements if element.has(Flag.SECRET)), *received]
 
-    def _note_password(self, value: str) -> None:
+    def note_password(self, value: str) -> None:
         if not value or value in self.secrets.named.values():
             return
         self._passwords.add(value)

@@ -18,11 +18,6 @@ from .asking import ask_of, is_asset, redacted
 from .choosing import Cursor, Index, Miss
 from .streams import Streams
 
-OFFLINE_FLAGS = (
-    "--host-resolver-rules=MAP * ~NOTFOUND",  # addresses too, so what Fetch cannot see still goes nowhere
-    "--no-proxy-server",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-)
 _DOMAIN = re.compile(r";\s*domain=[^;]*", re.I)
 _UNSEEN_BY_PAGES = frozenset({"Ping", "CSPViolationReport", "Prefetch"})
 

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ..core.errors import VoloError
+from ._options import BaseUrl, BrowserName, EnvName, Force, TaskFile
+from ._outputs import check_writable, write
+
+
+def command(
+    task_file: TaskFile,
+    flow: Annotated[Path | None, Option(metavar="OUT.yaml", help="Write a strict flow here.")] = None,
+    python: Annotated[Path | None, Option(metavar="OUT.py", help="Write a Playwright function here.")] = None,
+    live: Annotated[bool, Option("--live", help="Verify it on the site, instead of in replay.")] = False,
+    force: Force = False,
+    base_url: BaseUrl = None,
+    env: EnvName = None,
+    browser: BrowserName = None,
+) -> None:
+    """Turn the task's reference run into a flow or a function. Nothing is written unless that passes the task."""
+    from ..gate.exporting import as_flow, as_python, traced, tried
+    from ..gate.results import EXIT_STATUS
+    from ..gate.task import Task
+    from ..report.terminal import say, show_run
+
+    forms = ((flow, as_flow, ".yaml"), (python, as_python, ".py"))
+    wanted = [(path, spell, suffix) for path, spell, suffix in forms if path]
+    if not wanted:
+        raise VoloError("say what to write: --flow OUT.yaml, --python OUT.py, or both")
+    if (flow and flow.suffix not in (".yaml", ".yml")) or (python and python.suffix != ".py"):
+        raise VoloError("--flow takes a .yaml file, and --python a .py file")
+    for path, _, _ in wanted:
+        if path.exists() and not force:
+            raise VoloError(f"{path} exists; --force replaces it")
+        if path.exists() and task_file.exists() and path.samefile(task_file):
+            raise VoloError(f"cannot write {path}: it is the task")
+    check_writable(flow, python)
+    task = Task.load(task_file, base_url=base_url, env=env, browser=browser)
+    steps, sources = traced(task), {}
+    for path, spell, suffix in wanted:
+        sources[path] = spell(task, steps)
+        if (run := tried(task, sources[path], suffix, live=live)).outcome != "pass":
+            show_run(run)
+            advice = " With --live it is tried on the site instead." if run.outcome == "gap" else ""
+            say(f"Nothing was written: what would have been {path} does not pass the task.{advice}")
+            raise Exit(EXIT_STATUS[run.outcome])
+    for path, source in sources.items():
+        write(path, source)
+        say(f"Wrote {path}: {len(steps)} steps, which pass the task {'on the site' if live else 'in replay'}.")
