@@ -1,6 +1,8 @@
 """Recording in a real Chromium that the test starts, and uses as its owner would."""
 
 import socket
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -280,6 +282,28 @@ def test_a_refusal_keeps_the_steps_even_if_the_agent_swallows_it(project, outsid
     assert not (tmp_path / "task.volo").exists()
     kept = Recording.load(tmp_path / "task.recovered-1.volo")
     assert [event.kind for event in kept.events if event.is_step] == ["navigate", "click"]
+
+
+def test_a_person_in_their_own_browser(project, chrome, shop, tmp_path):
+    theirs = chrome.tabs().keys()
+    command = [sys.executable, "-m", "volo_computeruse", *map(str, project("pass")), "--by-hand"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as recorder:
+        assert "close it when you are done" in recorder.stderr.readline()
+        (ours,) = chrome.tabs().keys() - theirs
+        session = chrome.ask("Target.attachToTarget", targetId=ours, flatten=True)["sessionId"]
+        box = chrome.evaluate(session, "document.querySelector('button').getBoundingClientRect().toJSON()")
+        for kind in ("mousePressed", "mouseReleased"):
+            click = {"type": kind, "x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
+            chrome.ask("Input.dispatchMouseEvent", session, **click)
+        journal = tmp_path / "task.volo.journal"
+        until(lambda: Recording.load(journal).events[-1].kind == "click")
+        chrome.ask("Page.navigate", session, url=f"{shop.url}/done")  # as from the address bar
+        until(lambda: Recording.load(journal).events[-1].kind == "navigate")
+        chrome.close(ours)
+        output = recorder.communicate(timeout=60)
+    assert recorder.returncode == 0, output
+    steps = [event.kind for event in Recording.load(tmp_path / "task.volo").events if event.is_step]
+    assert steps == ["navigate", "click", "navigate"]
 
 
 def test_a_killed_holder_leaves_no_tab_and_no_lock(project, chrome, attaching, tmp_path):

@@ -12,7 +12,8 @@ from tests.support.site import Reply, redirect
 from volo_computeruse import ComputerUseReplayServer, Recording, UnseenAction
 
 PASSWORD, SESSION = "Plum-29-Xk7q", "Zq81LmXc0Vb7Nw3Rt5Yh"
-FORM = """<!doctype html><title>Log in</title><link rel=stylesheet href=/style.css><p class=gone>Hidden</p><div id=host></div>
+FORM = """<!doctype html><title>Log in</title><link rel=stylesheet href=/style.css>
+<p class=gone>Hidden</p><div id=host></div>
 <form method=post><label>User <input name=user></label><input name=k type=password><input type=checkbox name=keep>
 <select name=size><option>S<option>M</select><button>Go</button></form><script src=/app.js></script>"""
 AGENT = """

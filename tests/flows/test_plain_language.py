@@ -17,7 +17,8 @@ SECRET = "Plum-29-Xk7q"
 PRIVATE = ("ann@corp.example", "+44 20 7946 0958", "sk-live-4fJ9xQ2mZ7", "c0ffee42")
 PAGE = f"""<title>News</title><p>Ask <b>ann</b>@corp.example or call {PRIVATE[1]}. Key {PRIVATE[2]}, code {SECRET}.</p>
 <a href="/out?session={PRIVATE[3]}">Out</a>
-<form method=post><label>Email <input name=email></label><label>Key <input name=key></label><button>Subscribe</button></form>"""
+<form method=post><label>Email <input name=email></label><label>Key <input name=key></label>
+<button>Subscribe</button></form>"""
 
 
 def line(ask, text):

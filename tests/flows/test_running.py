@@ -12,8 +12,8 @@ from volo_computeruse.gate.task import Task
 
 PASSWORD = "Plum-29-Xk7q"
 FORM = """<title>Form 1</title><h1>Sign up</h1><a href=/help target=_blank>Help</a>
-<button onclick="list.append(Object.assign(document.createElement('li'), {textContent: 'row'}))">More</button><ul id=list></ul>
-<dialog id=offer>Offer</dialog><button onclick="offer.showModal()">Tempt</button>
+<button onclick="list.append(Object.assign(document.createElement('li'), {textContent: 'row'}))">More</button>
+<ul id=list></ul><dialog id=offer>Offer</dialog><button onclick="offer.showModal()">Tempt</button>
 <form method=post onsubmit="note.value = prompt('Note?')"><input type=hidden name=note id=note>
 <label>Code <input name=code></label><label>It's "quoted" <input name=odd></label><input type=password name=pw>
 <label><input type=checkbox name=a>A</label><label><input type=checkbox name=b>B</label>

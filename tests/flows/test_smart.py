@@ -46,13 +46,12 @@ def test_after_a_redesign_strict_fails_and_smart_passes_with_edits_that_last(red
     assert (strict.returncode, "`product` finds no element" in strict.stdout, posts[1:]) == (1, True, [])
     posts.clear()
 
-    # The last screen is another than the reference's, so this task cannot ask for an answer.
     task = flow_task(tmp_path, flow.read_text(), base_url=url, mask=["#clock"], expect={"answer": "Paid 18.00"})
     assert volo("record", task, "--mode", "smart").returncode == 0
     assert posts == ["/products/blue-mug", "/cart/coupon", "/checkout"]
     smart = volo("replay", task, "--mode", "smart")
     edits = re.findall(r"main.flow.yaml:(\d+): recovered `(\w+)` by .* write there: (.*)", smart.stdout)
-    assert (smart.returncode, len(edits), smart.stdout.count("recovered")) == (0, 8, 11), smart.stdout
+    assert (smart.returncode, len(edits), smart.stdout.count("recovered")) == (0, 8, 9), smart.stdout
 
     lines = flow.read_text().replace('selector: "#${id}", ', "").splitlines()
     for line, name, edit in edits:

@@ -51,7 +51,7 @@ def tried(task: Task, source: str, suffix: str, *, live: bool) -> Run:
         agent = f"{path}:{FUNCTION}" if suffix == ".py" else str(path)
         job = Job(Task.load(task.path, **task.overrides | {"agent": agent}), Settings(log=True), live)
         job.prepare(worker)
-        return job.run_once(worker, CLEAN_RUN, ())
+        return job.run_once(worker, CLEAN_RUN, ()).model_copy(update={"gap": None})  # its advice would name this file
 
 
 def _moves(episode: Episode) -> Iterator[Move]:

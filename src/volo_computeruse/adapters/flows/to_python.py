@@ -47,7 +47,7 @@ class PythonWriter:
             case "goto":
                 return f"page.goto({self._text(value)})"
             case "tab":
-                return f"page = page.context.pages[{value}]"
+                return f"page = page.context.pages[{value}]\n    page.bring_to_front()"
             case "close_tab":
                 return "page.close()\n    page = page.context.pages[-1]"
             case "read":
