@@ -43,7 +43,9 @@ FIELDS = "#wrap :is(input, textarea, select)"
 ACTION_MILLISECONDS = 5000
 
 START_EPISODE = """seed => addEventListener("DOMContentLoaded", () => {
-  const original = window.onload;
+  const original = window.onload, all = { subtree: true, childList: true, attributes: true, characterData: true };
+  window.mutations = 0;
+  new MutationObserver(() => window.mutations++).observe(document.getElementById("wrap"), all);
   window.onload = (event) => {
     Math.seedrandom(seed);
     original?.(event);
@@ -153,9 +155,14 @@ def choose_move(tab: Any, chance: random.Random, *, last: bool) -> Move | None:
 
 def record(tab: Any, url: str, walk: Walk, chance: random.Random, steps: int) -> Recording:
     def look() -> None:
-        before, ours = read(tab), read_with_picture(driver.page)
+        mutations, before, ours = tab.evaluate("mutations"), read(tab), read_with_picture(driver.page)
         after = before if ours | before == ours else read(tab)
-        steady = {name: value for name, value in before.items() if after[name] == value}
+        has_moved = tab.evaluate("mutations") != mutations  # a ticker may be back where it was
+        steady = {
+            name: value
+            for name, value in before.items()
+            if after[name] == value and (ours[name] == value or not has_moved)
+        }
         walk.unsteady += len(before) - len(steady)
         walk.reads.append(ours | steady)
 

@@ -32,6 +32,15 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
     assert (status, [run["outcome"] for run in runs_of(report, "faults.py:StickyKey")]) == (0, ["pass"])
 
 
+def test_the_first_gate_and_export_as_printed(tmp_path):
+    for line in "".join(blocks("docs/first-gate.md", "sh")).splitlines():
+        done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+        assert done.returncode == int("# 1" in line), line
+    for folder in ("scenarios", "recordings"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, dirs_exist_ok=True)
+    assert volo(*shlex.split(blocks("docs/export-import.md", "sh")[0])[1:], cwd=tmp_path).returncode == 0
+
+
 def test_a_users_own_check(tmp_path):
     shutil.copy(ROOT / "recordings/checkout.volo", tmp_path)
     check = blocks("docs/tasks.md", "python")[0]
@@ -45,7 +54,7 @@ def test_a_users_own_check(tmp_path):
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/**/*.md")]:
+    for page in [*ROOT.glob("*.md"), ROOT / "examples/README.md", *ROOT.glob("docs/**/*.md")]:
         text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
         for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
             assert (page.parent / link).exists(), f"{page.name} links to {link}"

@@ -38,6 +38,7 @@ def load(folder, flow, **keys):
         ("steps:\n  - type: ${later}\n  - set: {later: a}", 2, "unknown variable `later`"),
         ("steps:\n  - click: a\n    click: p", 3, "click"),
         ("steps:\n  - click: a\n    goto: /", 2, "is a `-` missing?"),
+        ("timeout:\u00a03\nsteps: [reload]", 2, "no-break space"),
         ("steps:\n  - click: #buy", 2, "needs quotes"),
         ("steps:\n  - click: 'a['", 2, "a["),
         ("steps:\n  - while: {text: a}\n    steps: [reload]", 2, "`while` needs `max`"),
@@ -81,6 +82,12 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
     task.flow_file.write_bytes("\r\n".join(lines).encode(encoding))
     steps = load_flow(task, task.flow_file).main.flow.steps
     assert [step.type or step.press for step in steps] == [*values, "Tab", "Tab"]
+
+
+def test_text_that_the_terminal_cannot_show(tmp_path):
+    task = flow_task(tmp_path, "steps: [give_up: Zoë]", recording=str(ROOT / "recordings/checkout.volo"))
+    done = volo("replay", task, env={"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, "Zo\\xeb" in done.stdout) == (1, True)
 
 
 def test_an_environment_lies_over_its_task(tmp_path):

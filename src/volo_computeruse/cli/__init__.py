@@ -4,6 +4,7 @@ import pkgutil
 import signal
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -27,6 +28,8 @@ def application() -> typer.Typer:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are ended too
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a page's text must not crash a terminal that lacks it
     try:
         application()()
     except VoloError as error:

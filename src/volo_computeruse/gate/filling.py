@@ -1,14 +1,13 @@
 """`volo record`: the reference run, and then whatever the offline runs lack, from the site and from the model."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Literal
 
-from filelock import FileLock, Timeout
-
 from ..core.errors import VoloError
 from ..faults import CleanStep
+from ..store.locking import sole_holder
 from .executing import Job
 from .model_run import MISS
 from .models import call_journal_path
@@ -32,7 +31,7 @@ class _LimitReached(Exception):
 
 def record_task(task: Task, settings: Settings, say: Say, *, fresh: bool) -> int:
     """Returns how many runs still leave the recording, or 1 if --max-model-calls stopped it."""
-    with _sole_writer(task), Worker() as worker:
+    with sole_writer(task), Worker() as worker:
         is_new = fresh or not task.recording_path.exists()
         if (settings.attach or settings.by_hand) and not is_new:
             flag = "--by-hand" if settings.by_hand else "--cdp-url"
@@ -186,17 +185,10 @@ def _missed(run: Run) -> bool:
     return run.outcome == "gap" and run.reason.startswith(MISS)
 
 
-@contextmanager
-def _sole_writer(task: Task) -> Iterator[None]:
+def sole_writer(task: Task) -> AbstractContextManager[None]:
     path = task.recording_path
-    lock = FileLock(path.with_name(path.name + ".lock"), timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise VoloError(f"another `volo record` is writing {path}") from error
-    except OSError as error:
-        raise VoloError(f"cannot write the recording {path}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    return sole_holder(
+        path.with_name(path.name + ".lock"),
+        if_held=f"another `volo record` is writing {path}",
+        if_unwritable=f"cannot write the recording {path}",
+    )

@@ -16,7 +16,7 @@ from ..core.events import ActionEvent, Outcome
 from ..core.gap import UnseenAction
 from ..page import SyncPage
 from ..replay.environment import ReplayEnvironment
-from .filling import Say, _sole_writer
+from .filling import Say, sole_writer
 from .judge import Judge, Ruling
 from .placing import Placing
 from .recording import record_reference, record_run, recover
@@ -141,7 +141,7 @@ def _replay(rig: _HostedRig, planned: PlannedRun) -> Run:
 
 
 def _record(rig: _HostedRig, planned: PlannedRun, say: Say) -> Run:
-    with _sole_writer(rig.task):
+    with sole_writer(rig.task):
         if message := recover(rig):
             say(message)
         if rig.task.recording_path.exists():

@@ -12,7 +12,7 @@ from ..store.recording import Episode
 from .judge import SiteLog
 from .referee import Moment, Referee
 from .rig import Rig
-from .running import _clean_step
+from .running import clean_step
 
 
 class Placing(Wrapper):
@@ -44,7 +44,7 @@ def _recorded_steps(episode: Episode, rig: Rig) -> Iterator[tuple[Hashable, Clea
         if step.event.is_step and log.screens:
             moment = Moment(0, step.event, before, step.after, step.outcome, log.policy.counted(step.outcome.writes))
             moment.screens_before, moment.writes_before = len(log.screens), len(log.writes)
-            yield _place(step.event, before, log), _clean_step(moment, log, rig.judge)
+            yield _place(step.event, before, log), clean_step(moment, log, rig.judge)
         log.add(before := step.after, step.outcome)
 
 

@@ -138,7 +138,7 @@ class Trial:
 
     def clean_steps(self, judge: Judge) -> list[CleanStep]:
         return [
-            _clean_step(moment, self.referee.site, judge) for moment in self.referee.moments if moment.action.is_step
+            clean_step(moment, self.referee.site, judge) for moment in self.referee.moments if moment.action.is_step
         ]
 
     def _ruling(self, judge: Judge | None) -> Ruling:
@@ -179,7 +179,7 @@ def _agent_surroundings(secrets: dict[str, str]) -> Iterator[None]:
         os.environ.update(variables.items() - os.environ.items())
 
 
-def _clean_step(moment: Moment, site: SiteLog, judge: Judge) -> CleanStep:
+def clean_step(moment: Moment, site: SiteLog, judge: Judge) -> CleanStep:
     action, before, after, outcome = moment.action, moment.before, moment.after or moment.before, moment.outcome
     field = field_of(action, after) if action.kind in TEXT_ENTRY else None
     is_secret = "<secret:" in action.value or action.value.startswith("<password:")

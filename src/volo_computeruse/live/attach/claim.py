@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from importlib.util import find_spec
@@ -13,10 +13,10 @@ from pathlib import Path
 from tempfile import gettempdir
 
 from ada_url import URL
-from filelock import FileLock, Timeout
 
 from ...core.errors import VoloError
 from ...core.hashing import screenshot_hash
+from ...store.locking import sole_holder
 from .plan import Plan
 
 _LONGEST_GREETING = 1 << 16
@@ -77,18 +77,12 @@ def _socket_url(plan: Plan) -> str:
     return f"{url.protocol.replace('http', 'ws')}//{url.host}{socket.pathname}{socket.search}"
 
 
-@contextmanager
-def _sole_claimant(plan: Plan, socket_url: str) -> Iterator[None]:
-    """The system releases a dead holder's lock. A browser's own id names it, by whichever address it was reached."""
+def _sole_claimant(plan: Plan, socket_url: str) -> AbstractContextManager[None]:
+    """A browser's own id names it, by whichever address it was reached."""
     name = screenshot_hash(socket_url.partition("/devtools/browser/")[2] or socket_url)
-    lock = FileLock(Path(gettempdir(), f"volo-attach-{name}.lock"), timeout=0)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise VoloError(f"another recording has claimed the browser at {plan.place}") from error
-    except OSError as error:
-        raise VoloError(f"cannot take the lock {lock.lock_file}: {error.strerror}") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    path = Path(gettempdir(), f"volo-attach-{name}.lock")
+    return sole_holder(
+        path,
+        if_held=f"another recording has claimed the browser at {plan.place}",
+        if_unwritable=f"cannot take the lock {path}",
+    )
