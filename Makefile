@@ -8,7 +8,7 @@ DEV := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 
 demo: $(DEMO)/.installed
-	@echo "A careful agent, on recordings of three real sites. This must be SHIP:"
+	@echo "A careful agent, on recordings of four real sites. This must be SHIP:"
 	$(DEMO)/volo gate
 	@echo; echo "A script that never looks at the page. This must be NO-SHIP:"
 	$(DEMO)/volo gate scenarios/checkout.yaml --agent examples/shop/agents.py:blind; test $$? -eq 1

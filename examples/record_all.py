@@ -12,6 +12,7 @@ TASKS = {
     "checkout": ("shop", ("blind", "looker", "pixel_agent")),
     "django-admin": ("django_admin", ("blind",)),
     "todo": ("todo", ("blind",)),
+    "sqlite-web": ("sqlite_admin", ()),
 }
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-SECRETS = {"shop": (), "django_admin": ("ADMIN_PASSWORD", "NEW_USER_PASSWORD"), "todo": ()}
+SECRETS = {"shop": (), "django_admin": ("ADMIN_PASSWORD", "NEW_USER_PASSWORD"), "todo": (), "sqlite_admin": ()}
 
 
 @contextmanager

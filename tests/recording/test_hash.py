@@ -94,11 +94,14 @@ def test_the_caret_and_hover_paint_change_no_hash(visit):
 
 
 def test_font_rendering_changes_the_pixels_and_not_the_hash(chromium, tab, serve):
-    site = serve({"/": "<p style='font: 13px sans-serif'>The quick brown fox, 18.00</p>"})
+    site = serve({"/": "<p style='font: 13px sans-serif'>The quick brown fox, 18.00</p><input size=4>"})
     with chromium.browser_type.launch(**with_other_fonts()) as other:
         tabs = [tab, other.new_page()]
         assert len({PlaywrightDriver(each).navigate(site.url) for each in tabs}) == 1
         assert tabs[0].screenshot() != tabs[1].screenshot()
+        overflowing = {PlaywrightDriver(each).type("input", "The quick brown fox jumps over") for each in tabs}
+        assert len(overflowing) == 1
+        assert len({each.eval_on_selector("input", "field => field.scrollLeft") for each in tabs}) == 2
 
 
 def test_a_mask_that_is_no_selector_is_refused(visit):

@@ -1,5 +1,6 @@
 """The live runs of `volo record`, and what must hold before one joins the recording. This runs in the worker."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -172,7 +173,7 @@ def _explain(recorded: Edge, fresh: Edge) -> str:
     selectors = list(
         dict.fromkeys(css_selector(element) for change in changes if (element := change.after or change.before))
     )
-    suggestion = f" (such as {selectors[0]!r})" if selectors else ""
+    suggestion = f" (such as {json.dumps(selectors[:_LISTED_DIFFERENCES], ensure_ascii=False)})" if selectors else ""
     return "\n".join(
         [
             f"the site contradicts the recording: after equal steps, `{fresh.step.event.describe()}` ended otherwise",

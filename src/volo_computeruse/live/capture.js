@@ -120,7 +120,8 @@
     if (!box.width && !box.height && (box.x || box.y)) state.push(["corner", `${box.x},${box.y}`]);
     if (element.constructor.formAssociated) state.push(["form-associated", ""]);
     if (tag === "video") state.push(["pixels", element.currentSrc.match(/^https?:[^?#]*\/([^?#]*)/)?.[1] ?? ""]);
-    if (!unrendered && element !== document.scrollingElement && (element.scrollLeft || element.scrollTop)) {
+    // An input scrolls to follow its caret, by as much as the font happens to need.
+    if (!unrendered && tag !== "input" && element !== document.scrollingElement && (element.scrollLeft || element.scrollTop)) {
       state.push(["scroll", `${Math.round(element.scrollLeft)},${Math.round(element.scrollTop)}`]);
     }
     if (tag === "iframe" || tag === "frame") {
