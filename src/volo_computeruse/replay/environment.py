@@ -271,7 +271,9 @@ class ReplayEnvironment(HearsReads):
         """`particulars` are fields of the Gap that differ from the usual."""
         screen = self._cursor.screen
         asked = Redactor(Secrets(self._secrets.named)).action(event, screen).model_copy(update={"screen": screen.hash})
-        recorded = ((edge.step.event, edge.before.screen) for edge in self._cursor.graph.edges)
+        recorded = [(edge.step.event, edge.before.screen) for edge in self._cursor.graph.edges]
+        if event.kind == "wait":  # no other action is anything like it
+            recorded = [pair for pair in recorded if (pair[0].kind, pair[0].screen) == ("wait", screen.hash)]
         neighbours, fix = nearest(asked, screen, recorded), self.remedies.fix(miss.reason, event.kind)
         gap = Gap(miss.reason, miss.detail, asked.describe(), self._steps, screen.hash, neighbours, fix)
         self._gaps.append(replace(gap, **particulars))

@@ -30,8 +30,6 @@ def nearest(action: ActionEvent, screen: Screen | None, recorded: Iterable[Pair]
         )
 
     distinct = {(event.describe(), event.screen): (event, before) for event, before in recorded}
-    if action.kind == "wait":  # no other action is anything like it
-        distinct = {key: pair for key, pair in distinct.items() if (pair[0].kind, key[1]) == ("wait", action.screen)}
     return tuple(
         Neighbour(event.describe(), event.screen, tuple(_differences(action, screen, event, before)), before)
         for event, before in nlargest(NEAREST, distinct.values(), key=closeness)

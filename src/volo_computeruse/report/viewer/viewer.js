@@ -133,11 +133,11 @@ function copier(label, text) {
   return button;
 }
 
-// Playwright spells get_by_role("link", name="Cart") as internal:role=link[name="Cart"i].
+// Playwright spells get_by_role("link", name="Cart") as role=link[name="Cart"i].
 const brief = (action) =>
   action
-    .replace(/internal:role=(\w+)\[name=("(?:[^"\\]|\\.)*")[is]\]/g, "$1 $2")
-    .replace(/internal:(label|text)=("(?:[^"\\]|\\.)*")[is]/g, "$1 $2");
+    .replace(/\brole=(\w+)\[name=("(?:[^"\\]|\\.)*")[is]\]/g, "$1 $2")
+    .replace(/\b(label|text)=("(?:[^"\\]|\\.)*")[is]/g, "$1 $2");
 
 function caption(frame, isLast) {
   if (frame.action) return `${frame.step}. ${brief(frame.action)}`;
