@@ -3,7 +3,7 @@ PYTHON ?= python3
 DEMO := .venv-demo/bin
 DEV := .venv/bin
 
-.PHONY: demo test lint recordings bench
+.PHONY: demo test browser lint recordings bench
 # Tests and benchmarks start volo hundreds of times, and without cached bytecode each start takes twice as long.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -13,9 +13,12 @@ demo: $(DEMO)/.installed
 	@echo; echo "A script that never looks at the page. This must be NO-SHIP:"
 	$(DEMO)/volo gate scenarios/checkout.yaml --agent examples/shop/agents.py:blind; test $$? -eq 1
 
-test: lint
+test:
+	$(MAKE) --jobs 2 lint browser
+	$(DEV)/pytest -q -n 4 --dist loadfile
+
+browser: $(DEV)/.installed
 	$(DEV)/python scripts/ensure_browser.py
-	$(DEV)/pytest -q -n 3 --dist loadfile
 
 lint: $(DEV)/.installed
 	$(DEV)/ruff check
@@ -23,13 +26,11 @@ lint: $(DEV)/.installed
 	$(DEV)/mypy
 	$(DEV)/lint-imports
 
-recordings: $(DEV)/.installed
-	$(DEV)/python scripts/ensure_browser.py
+recordings: browser
 	$(DEV)/python examples/record_all.py
 	$(DEV)/python examples/record_starter.py
 
-bench: $(DEV)/.installed
-	$(DEV)/python scripts/ensure_browser.py
+bench: browser
 	$(DEV)/python benchmarks/speed.py
 	$(DEV)/python benchmarks/growth.py
 

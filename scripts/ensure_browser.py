@@ -36,7 +36,7 @@ def install(*packages: str) -> bool:
     return (
         bool(shutil.which("apt-get") and shutil.which(apt[0]))
         and succeeds(*apt, "update")
-        and succeeds(*apt, "install", "-y", *packages)
+        and succeeds(*apt, "install", "-y", "--no-install-recommends", *packages)
     )
 
 

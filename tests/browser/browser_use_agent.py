@@ -19,4 +19,5 @@ async def main():
     return 0 if history.is_successful() else 1
 
 
-sys.exit(asyncio.run(main()))
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main()))

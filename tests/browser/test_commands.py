@@ -1,6 +1,7 @@
 """Agents that bring their own driver: a Node Playwright script, and browser-use."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -117,14 +118,14 @@ def decide(ask):
 def test_browser_use_on_a_taped_model(task, site, tmp_path):
     home = tmp_path / "env"
     subprocess.run([find_uv_bin(), "venv", "-q", "--python", sys.executable, home], check=True)
-    subprocess.run(
-        [find_uv_bin(), "pip", "install", "-q", "--compile-bytecode", "--python", home, BROWSER_USE], check=True
-    )
+    subprocess.run([find_uv_bin(), "pip", "install", "-q", "--python", home, BROWSER_USE], check=True)
+    env = {"BROWSER_USE_CONFIG_DIR": str(tmp_path / "config"), "PYTHONDONTWRITEBYTECODE": ""}
+    # The first import compiles so much that the agent could be taken for hung.
+    subprocess.run([home / "bin/python", "-c", "import browser_use_agent"], cwd=HERE, env=os.environ | env, check=True)
     settings = YAML(typ="safe").load(
         re.findall(r"```yaml\n(model:.*?)```", (ROOT / "docs/browser-replay.md").read_text(), re.S)[0]
     )
     path = task([str(home / "bin/python"), str(HERE / "browser_use_agent.py")], scenarios=["clean"], **settings)
-    env = {"BROWSER_USE_CONFIG_DIR": str(tmp_path / "config")}
     with Model(decide) as model:
         done = volo("record", path, env=env | model.env)
     assert done.returncode == 0, done.stdout
