@@ -92,3 +92,9 @@ def test_without_a_display(serve, tmp_path):
     task = make_project(tmp_path, serve({}), "pass")
     done = volo("record", task, "--by-hand", env={"DISPLAY": "", "WAYLAND_DISPLAY": ""})
     assert (done.returncode, done.stderr) == (2, "error: cannot open a window: there is no display\n")
+
+
+def test_a_browser_that_has_no_window(serve, tmp_path):
+    (shell := tmp_path / "chrome-headless-shell").touch(0o755)
+    done = volo("record", make_project(tmp_path, serve({}), "pass"), "--by-hand", env={"VOLO_CHROMIUM": str(shell)})
+    assert (done.returncode, "set VOLO_CHROMIUM to a full browser" in done.stderr) == (2, True), done.stderr

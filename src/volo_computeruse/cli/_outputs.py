@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,7 +57,8 @@ def check_writable(*paths: Path | None, folders: bool = False) -> None:
             real = Path(os.path.realpath(path))
             existing = path if path.exists() else next(place for place in real.parents if place.exists())
             for name in real.parts:  # a name that is too long shows only in a folder that exists
-                (real.parents[-1] / name).exists()
+                with suppress(FileNotFoundError):
+                    (real.parents[-1] / name).lstat()
         except OSError as error:
             raise VoloError(f"cannot write {path}: {error.strerror}") from error
         if existing.is_dir() != (folders or existing != path):

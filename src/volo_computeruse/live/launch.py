@@ -63,6 +63,8 @@ async def launch(playwright: Any, name: str, *, flags: Sequence[str] = (), headl
     if engine is playwright.chromium:
         options = {"channel": name} if name in CHANNELS else launch_options()
         options["args"] = [*CHROMIUM_FLAGS, *flags]
+    if not headless and "headless" in Path(options.get("executable_path") or "").name:
+        raise VoloError(f"cannot open a window with {options['executable_path']}; set VOLO_CHROMIUM to a full browser")
     if name == "chromium":
         advice = f"set VOLO_CHROMIUM, put chromium on PATH, or {advice}"
     try:
