@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -26,6 +27,8 @@ def run_pytest(folder, *arguments, plugins=(), env=None, prelude="pass"):
     """Only the named plugins are loaded, after volo's, each by its entry point."""
     report = folder / "junit.xml"
     report.unlink(missing_ok=True)
+    if PLAYWRIGHT in plugins and find_spec("pytest_base_url"):  # older pytest-playwright depends on it
+        plugins = ["base_url", *plugins]
     loading = [f"-p{name}" for name in ("volo", *plugins, "no:cacheprovider")]
     program = f"{prelude}; import pytest; raise SystemExit(pytest.console_main())"
     done = subprocess.run(

@@ -62,7 +62,7 @@ class Ledger:
         self._uses.update(uses)
         self._unclaimed.update(unclaimed)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         counts, unused = Counter(self._uses.values()), sorted(self._unclaimed - self._uses.keys())
         terminalreporter.write_sep(
             "-", f"volo: {counts['replayed']} replayed, {counts['recorded']} recorded, {len(unused)} unused"
