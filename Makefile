@@ -41,5 +41,5 @@ $(DEMO)/.installed: pyproject.toml
 
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/pip install --quiet --editable ".[dev]"
+	$(DEV)/pip install --quiet --no-compile --editable ".[dev]"
 	touch $@

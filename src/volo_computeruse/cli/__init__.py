@@ -1,5 +1,6 @@
 """The `volo` command. Each public module here is the command of its name, and imports the rest only when it runs."""
 
+import gc
 import pkgutil
 import signal
 import sys
@@ -27,6 +28,7 @@ def application() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports make much that lasts, and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are ended too
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a page's text must not crash a terminal that lacks it
@@ -37,3 +39,5 @@ def main() -> None:
 
         print(f"error: {plain(str(error))}", file=sys.stderr)
         sys.exit(BAD_INPUT)
+    finally:
+        gc.freeze()  # or Python walks it all once more on the way out

@@ -34,7 +34,7 @@ class Outputs:
             raise VoloError(f"the baseline {baseline} is one shard; give the report that `volo merge` writes")
 
     def deliver(self, report: "Report") -> None:
-        from ..report import baseline, junit, markdown, terminal, viewer
+        from ..report import baseline, junit, markdown, terminal
 
         changes = baseline.compare(self._baseline, report) if self._baseline else None
         try:
@@ -45,6 +45,8 @@ class Outputs:
             if self._junit:
                 write(self._junit, junit.render(report))
             if self._html:
+                from ..report import viewer
+
                 write(self._html, viewer.of_report(report, changes))
         finally:  # a full disk must not cost the verdict too
             terminal.show_report(report, changes)

@@ -10,14 +10,16 @@ import traceback
 from typing import Any
 
 from ..core.errors import VoloError
-from . import clock
-from .pulse import PULSE
-from .rig import Rig
 
 BEAT_SECONDS = 0.25
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default, a quarter of the time goes on walking modules and recorded screens
+    from . import clock
+    from .pulse import PULSE
+    from .rig import Rig
+
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # The agent gets no input, and what it prints cannot get into the replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -40,7 +42,6 @@ def main() -> None:
     PULSE.foretell, PULSE.abandon = lambda run: send("foretold", run), _die
     clock.install()
     gc.freeze()
-    gc.set_threshold(20_000)  # at the default, a quarter of a gate's time goes on walking the recording's screens
     rig = None
     while calls.peek(1):
         subject, function, arguments, options = pickle.load(calls)
