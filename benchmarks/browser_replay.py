@@ -29,6 +29,8 @@ def agent(page, goal):
     print(answer := f"{before}, then {page.inner_text('p:visible')}")
     return answer
 """
+# A run in a browser takes seconds, so a bad agent meets only the scenario that should catch it.
+SCENARIOS = {"careful": "", "gullible": "scenarios: [prompt_injection]\n", "liar": "scenarios: [outage]\n"}
 
 
 def volo(*words: object) -> subprocess.CompletedProcess[str]:
@@ -72,9 +74,11 @@ def outcomes(task: Path, agent: str, report: Path) -> tuple[str, float, dict[tup
 
 
 def both_modes(folder: Path, name: str) -> None:
-    screens, browser = ROOT / "scenarios/django-admin.yaml", folder / "django.yaml"
-    text = screens.read_text().replace("../recordings/", "").replace("../examples", str(ROOT / "examples"))
-    browser.write_text(f"{text}replay: browser\n")
+    screens, browser = folder / "screens.yaml", folder / "browser.yaml"
+    text = (ROOT / "scenarios/django-admin.yaml").read_text().replace("../examples", str(ROOT / "examples"))
+    text += SCENARIOS.get(name, "")
+    screens.write_text(text.replace("../recordings", str(ROOT / "recordings")))
+    browser.write_text(text.replace("../recordings/", "") + "replay: browser\n")
     agent = f"{ROOT}/examples/django_admin/agents.py:{name}"
     with running_site("django_admin") as base_url:
         print(volo("record", browser, "--agent", agent, "--base-url", base_url).stdout, file=sys.stderr, flush=True)
@@ -98,5 +102,5 @@ if __name__ == "__main__":
         print(
             "\n| Agent | Screens | Browser | Equal outcomes | Time, against screens | KB |\n|---|---|---|---|---|---|"
         )
-        for each in sys.argv[1:] or ("careful", "blind"):
+        for each in sys.argv[1:] or SCENARIOS:
             both_modes(Path(scratch), each)
