@@ -72,14 +72,15 @@ class ReplayEnvironment(HearsReads):
             self.on_inference(STORED_SCREEN)
 
     async def observe(self) -> Screen:
-        self.now += LOOK_SECONDS
-        self._dwell += LOOK_SECONDS
-        visit = self._cursor.visit
-        if changes := self._cursor.changes():
-            step = changes[0].step
-            if self._dwell >= step.seconds or (
-                self._cursor.exact and step.looks is not None and self._looks >= step.looks
-            ):
+        visit, changes, cost, is_its_turn = self._cursor.visit, self._cursor.changes(), LOOK_SECONDS, False
+        if changes and self._cursor.exact and (looks := changes[0].step.looks) is not None:
+            is_its_turn = self._looks >= looks
+            if not is_its_turn:  # the recorded looks may have been quicker, and must all fit before the change
+                cost = min(cost, max(changes[0].step.seconds - self._dwell, 0) / (looks - self._looks + 1))
+        self.now += cost
+        self._dwell += cost
+        if changes:
+            if is_its_turn or self._dwell >= changes[0].step.seconds:
                 self._news.append(await self._change(changes))
         elif visit.due is not None and self._dwell > max(visit.due, self._cursor.quiet()) + 4 * _CLOCK_SLACK:
             raise self._unrecorded_wait(self._dwell)
