@@ -8,6 +8,7 @@ import pytest
 from tests.recording.pictures import picture
 from tests.support.fonts import with_other_fonts
 from volo_computeruse import PlaywrightDriver, VoloError
+from volo_computeruse.core.volatile import without_address
 
 PAGE = """<style>#dot::before { content: "*"; color: green } #dot.off::before { color: red }</style>
     <p id=price>18.00</p><canvas id=pad></canvas><canvas id=tainted></canvas><input id=field>
@@ -18,9 +19,9 @@ PAGE = """<style>#dot::before { content: "*"; color: green } #dot.off::before { 
     <script>
     open_host.attachShadow({mode: "open"}).innerHTML = "<b>1</b>";
     const hidden = closed_host.attachShadow({mode: "closed"}); hidden.innerHTML = "<b>1</b>";
-    foreign.onload = () => tainted.getContext("2d").drawImage(foreign, 0, 0);
+    onload = () => tainted.getContext("2d").drawImage(foreign, 0, 0);
     const stroke = (canvas) => canvas.getContext("2d").fillRect(60, 60, 9, 1);
-    const show = (image, source) => (image.onload = null, image.src = source, image.decode());
+    const show = (image, source) => (image.src = source, image.decode());
     const icon = (data) => price.style.backgroundImage = `url(data:image/png;base64,${data})`;
     </script>"""
 CHANGES = [
@@ -72,12 +73,18 @@ def test_tokens_ids_and_ports_change_no_hash(visit, serve):
             </form><a href=/files/{uuid.uuid4()}>File</a><!-- {name} --><iframe src={other.url}/inner></iframe>
             <svg><linearGradient id=g{name} /><rect fill="url(#g{name})" width=9 height=9 /></svg>
             <img src={other.url}/logo?signed={name}><canvas></canvas><script>
-            document.images[0].onload = (e) =>
-                document.querySelector("canvas").getContext("2d").drawImage(e.target, 0, 0);
+            // The image's own load event may be over before this script runs.
+            onload = () => document.querySelector("canvas").getContext("2d").drawImage(document.images[0], 0, 0);
             document.write(location.origin)</script>"""
         return serve({"/": page})
 
     assert visit(site()).screen_hash() == visit(site()).screen_hash()
+
+
+@pytest.mark.parametrize("origin", ["http://127.0.0.1:4000", "http://localhost", "http://app.localhost:4000"])
+def test_an_address_that_begins_like_the_sites_leaves_no_port_behind(origin):
+    text = f"{origin}/a http://127.0.0.1:40007/b http://localhost:9000/c"
+    assert without_address(text, origin) == "[site]/a [site]/b [site]/c"
 
 
 def test_the_caret_and_hover_paint_change_no_hash(visit):

@@ -80,7 +80,7 @@ def relative_to(origin: str, url: str) -> str:
 
 def without_address(text: str, origin: str) -> str:
     """Text with the site's address, and any loopback one, made alike for every host and port."""
-    if origin:
+    if origin and not is_loopback(origin):  # replacing :4000 as text would leave the 7 of :40007
         text = text.replace(origin, "[site]")
         if ":" in (host := urlsplit(origin).netloc):
             text = text.replace(host, "[site]")
