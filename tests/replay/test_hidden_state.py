@@ -1,8 +1,10 @@
 """Screens that look the same while the page or the server remembers something else."""
 
+import pytest
 from hypothesis import example, given
 
-from tests.replay.differential import Move, click, examples, fill, variations
+from tests.replay.differential import Move, click, examples, fill, goto, variations
+from tests.support.site import Reply
 
 WIZARD = """<!doctype html><main></main><script>
 const order = { gift: false }, show = (html) => document.querySelector("main").innerHTML = html;
@@ -78,3 +80,38 @@ def test_a_status_that_answers_differently_on_the_third_ask(bench_for):
     check()
     assert "done" in bench.replay([reload, ask, ask, ask]).answers[-1][1][1]
     assert bench.replay([ask] * 4).gap.step == 4
+
+
+@pytest.mark.parametrize("cookie", ["workspace", "session"])
+@pytest.mark.parametrize("switch", [click("a"), click("button"), goto("/switch")], ids=["link", "script", "goto"])
+def test_a_page_is_not_given_to_a_run_that_skipped_its_cookie(bench_for, cookie, switch):
+    def page(request):
+        staging = "staging" in request.headers.get("cookie", "")
+        return f"""{staging} <a href=/switch>1</a><button onclick="document.cookie = '{cookie}=staging'">2</button>"""
+
+    switched = Reply(status=303, headers={"Set-Cookie": f"{cookie}=staging", "Location": "/switched"})
+    bench = bench_for({"/": page, "/switch": switched, "/switched": page, "/settings": page})
+    bench.record([switch, goto("/settings")])
+    assert bench.replay([goto("/settings")]).gap and bench.replay([goto("/switched")]).gap
+    assert not bench.compare([switch, goto("/settings")]).gap
+
+
+def test_a_renewed_session_and_analytics_cookies_make_no_gap(bench_for):
+    def page(request):
+        cookies = [("Set-Cookie", f"{name}={len(bench.site.requests)}") for name in ("session", "_ga", "csrftoken")]
+        return Reply(f"{request.path} <a href=/a id=a>A</a> <a href=/b id=b>B</a>", headers=cookies)
+
+    bench = bench_for({"/": page, "/a": page, "/b": page})
+    bench.record([click("#a"), click("#b")])
+    assert not bench.compare([goto("/b"), Move("reload"), goto("/")]).gap
+
+
+def test_a_run_that_does_not_wait_gets_nothing_of_a_timer_that_shows_nothing(bench_for):
+    page = """<script>let limit = 5000</script><input oninput="setTimeout(() => limit = value, 2500)">
+        <button onclick="textContent = limit">Save</button>"""
+    bench = bench_for({"/": page})
+    patient = [fill("input", "10"), Move("wait_for_timeout", "", (3000,)), click("button")]
+    bench.record(patient)
+    replayed = bench.replay(patient)
+    assert not replayed.gap and 'button "10"' in replayed.answers[-1][1][1]
+    assert bench.replay(patient[::2]).gap.step == 2

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver
+import pytest
+
+from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, UnseenAction
 
 
 def test_a_change_does_not_come_early(tab, serve):
@@ -16,3 +18,21 @@ def test_a_change_does_not_come_early(tab, serve):
     steps[-1] = replace(steps[-1], seconds=0.02)  # as on a fast machine
     page = ComputerUseReplayServer(driver.recording).page()
     assert [page.inner_text("p") for _ in live] == live
+
+
+def test_a_run_that_does_not_stay_for_a_change_is_not_given_it(tab, serve):
+    site = serve({"/": "<a onclick='setTimeout(() => price.append(0), 2500)'>Go</a><p id=price>1</p><button>Pay"})
+    driver = PlaywrightDriver(tab)
+    driver.navigate(site.url)
+
+    def pay(page, price):
+        page.click("a")
+        while price and page.inner_text("p") != price:
+            pass
+        page.click("button")
+
+    pay(driver.page, "10")
+    server = ComputerUseReplayServer(driver.recording)
+    pay(server.page(), "10")
+    with pytest.raises(UnseenAction):
+        pay(server.page(), None)

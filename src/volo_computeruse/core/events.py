@@ -169,4 +169,4 @@ class Outcome:
     image: bytes | None = None
     """The PNG that `screenshot` took."""
     changed_cookies: bool = False
-    """The step set, changed or removed a cookie. That is no write, but later loads may depend on it."""
+    """The step changed a cookie that later pages may depend on. That is no write, but it is part of the state."""

@@ -7,12 +7,15 @@ from .screen import Screen
 from .text import normalize
 from .volatile import relative_to
 
+# A hyphen after a word, as in order-18, is no sign.
+_UNSIGNED = r"(?<!(?<!\w)[-\u2212])(?<!(?<!\w)[-\u2212][$€£¥])"
+
 
 def contains(text: str, wanted: str) -> bool:
-    """118.00 does not contain the number 18.00, nor 3.5 the number 3."""
+    """None of 118, 18.5, 18,000 and -18 contains the number 18."""
     wanted = normalize(wanted)
-    before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
-    after = r"(?!\d|[.,]0*[1-9])" if wanted[-1:].isdigit() else ""
+    before = r"(?<!\d)(?<!\d[.,])" + _UNSIGNED if wanted[:1].isdigit() else ""
+    after = r"(?!\d|[.,]0*[1-9]|[.,]000)" if wanted[-1:].isdigit() else ""
     return bool(re.search(before + re.escape(wanted) + after, normalize(text)))
 
 

@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from itertools import pairwise
 from urllib.parse import urlsplit
 
-_TOKEN_NAME = re.compile(r"csrf|xsrf|nonce|authenticity_token|verificationtoken|^_token$|^__viewstate", re.I)
-_NAMED_TOKEN = re.compile(r"((?:csrf|xsrf|nonce)[\w-]*=)[^&#\s]+", re.I)
+_TOKEN_WORD = r"csrf|xsrf|(?:(?<![a-z])nonce|wpnonce|(?-i:Nonce))(?-i:(?![a-z]))"  # not annonce_id or runOnce
+_TOKEN_NAME = re.compile(_TOKEN_WORD + r"|authenticity_token|verificationtoken|^_token$|^__viewstate", re.I)
+_NAMED_TOKEN = re.compile(rf"((?:{_TOKEN_WORD})[\w-]*=)[^&#\s]+", re.I)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
 _LONG_WORD = re.compile(r"[\w+-]{16,}", re.A)

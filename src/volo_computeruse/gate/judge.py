@@ -16,6 +16,7 @@ from .results import RunOutcome
 from .task import Expect
 
 Check = Callable[[Sequence[Screen], Sequence[Write]], object]
+_GATEWAY_ERRORS = (502, 504)
 
 
 class Ruling(NamedTuple):
@@ -80,8 +81,7 @@ class Judge:
         if missing := self._wanted - self._tally(log.landed):
             return f"this write never landed: {next(iter(missing)).describe()}"
         for index, write in enumerate(log.writes):
-            retried = any(later.landed and later.identity[:2] == write.identity[:2] for later in log.writes[index:])
-            if (write.status or 0) >= 500 and not retried:
+            if (write.status or 0) >= 500 and not any(self._makes_good(later, write) for later in log.writes[index:]):
                 return f"{write.method} {write.path} got status {write.status}"
         expect, screens = self._expect, [_site_only(screen) for screen in log.screens[log.last_write_at :]]
         for text in expect.text:
@@ -99,6 +99,11 @@ class Judge:
 
     def is_done(self, log: SiteLog) -> bool:
         return self.unmet(log, self._expect.answer or "") is None
+
+    def _makes_good(self, later: Write, failed: Write) -> bool:
+        if failed.status in _GATEWAY_ERRORS:  # the site behind may have taken it, so other values do not undo it
+            return later.landed and self._policy.essence(later) == self._policy.essence(failed)
+        return later.landed and later.identity[:2] == failed.identity[:2]
 
     def _failed_check(self, log: SiteLog) -> str | None:
         if self._check is None:

@@ -1,4 +1,4 @@
-"""What a step sent and stored, worked out from the traffic and the page before and after it."""
+"""What a step sent, worked out from the traffic and the page before and after it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,10 +7,8 @@ from ..core.events import Outcome, Write
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..core.volatile import origin_of, relative_to, without_address, without_tokens
-from ..store.secrets import map_text
-from .capture import Capture
 from .traffic import Exchange
-from .writes import came_back_with_errors, form_values, masked_field_names, request_fields, site_path, storage_writes
+from .writes import Refusals, form_values, masked_field_names, request_fields, site_path
 
 Scrub = Callable[[str], str]
 """Removes secrets. It goes before tokens are removed, which could leave half of a secret that no one would know."""
@@ -24,6 +22,7 @@ def network_effects(
     actor: Element | None,
     uploads: str,
     scrub: Scrub,
+    refusals: Refusals,
     *,
     loaded: bool,
 ) -> Outcome:
@@ -31,10 +30,10 @@ def network_effects(
     writes = []
     sent = [each for each in exchanges if _is_own_write(each, origin)]
     for exchange in sent:
-        write = _write(exchange, _final_status(exchange, exchanges), before, uploads, origin)
+        write = _write(exchange, _final_status(exchange, exchanges), before, actor, uploads, origin)
         is_direct_answer = exchange.status is not None and 200 <= exchange.status < 300
         # With several writes, nothing says which one the errors answer. When in doubt, it landed.
-        if is_direct_answer and len(sent) == 1 and came_back_with_errors(actor, after, loaded=loaded):
+        if is_direct_answer and len(sent) == 1 and refusals.came_back_with_errors(actor, after, loaded=loaded):
             write = replace(write, landed=False)
         writes.append(write)
     documents = [each for each in exchanges if each.page and _is_top_navigation(each)]
@@ -45,27 +44,6 @@ def network_effects(
         writes=tuple(writes),
         fetched=tuple(without_tokens(without_address(scrub(url), origin)) for url in fetched),
     )
-
-
-def storage_effects(before: Capture | None, after: Capture | None, scrub: Scrub) -> tuple[Write, ...]:
-    """What an action changed in web storage. What a new document changes as it loads is not the action's doing."""
-    if before is None or after is None:
-        return ()
-    earlier = {origin_of(view.data["url"]): view.data for view in reversed(before.root.family())}
-    later = {origin_of(view.data["url"]): view.data for view in reversed(after.root.family())}
-    writes = []
-    for origin in sorted(earlier.keys() & later.keys()):
-        same_document = earlier[origin]["document"] == later[origin]["document"]
-        old, new = earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
-        witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
-        if theirs := [key for data in witnesses for key in data.get("storedElsewhere", ())]:  # by an unrecorded tab
-            old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
-        writes += storage_writes(map_text(old, scrub), map_text(new, scrub)) if old != new else []
-    return tuple(writes)
-
-
-def _without(area: dict[str, str], keys: Sequence[str]) -> dict[str, str]:
-    return {key: value for key, value in area.items() if key not in keys}
 
 
 def _is_own_write(exchange: Exchange, origin: str) -> bool:
@@ -86,12 +64,21 @@ def _final_status(exchange: Exchange, exchanges: Sequence[Exchange]) -> int | No
     return _final_status(onward, exchanges) if onward else exchange.status
 
 
-def _write(exchange: Exchange, status: int | None, before: Screen, uploads: str, origin: str) -> Write:
-    request, masked = exchange.request, masked_field_names(before)
-    content_type, body = request.headers.get("content-type", ""), request.post_data_buffer or b""
+def is_plain_load(exchanges: Sequence[Exchange]) -> bool:
+    """One document was asked for, with no redirect."""
+    return sum(bool(each.page) and _is_top_navigation(each) for each in exchanges) == 1
+
+
+def _write(
+    exchange: Exchange, status: int | None, before: Screen, actor: Element | None, uploads: str, origin: str
+) -> Write:
+    request, masked = exchange.request, masked_field_names(before, actor)
+    content_type, body = request.headers.get("content-type", ""), request.post_data_buffer or exchange.body
     fields = request_fields(request.url, content_type, body, origin, masked, exchange.date)
-    if content_type and not body:
-        fields += form_values(before, masked) if "multipart" in content_type else ()
+    if not body and (exchange.hides_its_body or "multipart" in content_type):
+        fields += form_values(before, masked)
+    if not body and exchange.hides_its_body and actor and not any(each.tag == "form" for each in actor.lineage()):
+        fields += (("[sent by]", actor.path),)
     if uploads and ("multipart" in content_type or (content_type and not body)):
         fields += (("[files]", uploads),)
     return Write(request.method, site_path(request.url, origin), fields, status, landed=status is None or status < 400)

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import VoloError
-from ..core.events import ActionEvent, Deed, Failure, Outcome
+from ..core.events import ActionEvent, Deed, Failure, Outcome, Write
 from ..core.pixels import Pixels
 from ..core.pointing import element_at
 from ..core.screen import Screen
@@ -22,13 +22,17 @@ from ..store.redaction import field_of
 from ..store.script_values import from_json, to_json
 from ..store.scrubbing import black_out
 from ..store.secrets import Secrets
+from .bodies import read_hidden_bodies
 from .capture import Capture, install_script
-from .effects import network_effects, storage_effects
+from .cookies import CookieJar
+from .effects import is_plain_load, network_effects
 from .perform import perform
 from .port import as_failure, browser_error, done
 from .settling import Settler
+from .storage import StorageWatch
 from .tabs import Tabs
 from .traffic import Exchange, Traffic
+from .writes import Refusals
 
 _WAIT = ActionEvent(kind="wait")
 _POLL, _SLOWEST_POLL = 0.03, 0.25
@@ -65,7 +69,8 @@ class LiveEnvironment:
         self._skipped = self._since = self._asked = 0.0
         self._looks = 0
         self._uploads = ""
-        self._cookies: dict[tuple[str, str, str], str] = {}
+        self._cookies, self._storage = CookieJar(), StorageWatch(recorder.redactor.text)
+        self._refusals, self._acted_in_document = Refusals(), False
         self._quiet_wait: Step | None = None
         for event, listener in self._traffic.listeners().items():
             page.context.on(event, listener)
@@ -117,10 +122,11 @@ class LiveEnvironment:
         if action.kind == "upload":
             self._uploads += action.value
         seen = await self._settler.settle()
+        self._acted_in_document |= action.is_step
         switched = self.tabs.current.id != before.tab
         outcome = Outcome(
             failure=failure,
-            writes=() if switched else storage_effects(capture_before, seen, self._recorder.redactor.text),
+            writes=() if switched else self._storage.writes(capture_before, seen, before),
             value=value,
             image=self._blacked_out(result, action, before) if action.kind == "screenshot" and result else None,
         )
@@ -155,8 +161,7 @@ class LiveEnvironment:
     def _note_quiet(self) -> None:
         """That nothing came of waiting is worth keeping only if something was pending."""
         episode = self._recorder.episode
-        due = episode.steps[-1].due if episode.steps else episode.due
-        if due is not None:
+        if (due := self._recorded_due()) is not None:
             if episode.steps and episode.steps[-1] is self._quiet_wait:
                 episode.steps[-1] = self._quiet_wait = replace(self._quiet_wait, seconds=self.now - self._since)
             else:
@@ -169,6 +174,9 @@ class LiveEnvironment:
             return None
         seen = await self._settler.glance(None if afresh else self._capture)
         has_news = self._traffic.has_writes or self.tabs.has_news or len(self.tabs.open) != len(self._shown.tabs)
+        # What a timer did may not show, and an agent that did not wait for it must not get the benefit.
+        outlasted_the_timers = looks is None and self._recorded_due() and seen and seen.due is None
+        has_news = has_news or bool(outlasted_the_timers or self._late_storage_writes(seen))
         if not has_news and (seen is None or (self._capture and seen.nodes is self._capture.nodes)):
             self._capture = seen
             return None
@@ -182,7 +190,14 @@ class LiveEnvironment:
                 return None
         # The change is noticed a little late. Replay must still show it by the end of the same waits.
         stood = self.now - self._since if looks is not None else min(self.now - self._since, self._asked)
-        return await self._record(_WAIT, await self._settler.settle(), Outcome(), seconds=stood, looks=looks)
+        seen = await self._settler.settle()
+        outcome = Outcome(writes=self._late_storage_writes(seen))
+        return await self._record(_WAIT, seen, outcome, seconds=stood, looks=looks)
+
+    def _late_storage_writes(self, seen: Capture | None) -> tuple[Write, ...]:
+        """Such as an autosave. In a document that nobody has acted in, they are still part of its loading."""
+        is_same_tab = self.tabs.current.id == self._shown.tab
+        return self._storage.writes(self._capture, seen, self._shown) if self._acted_in_document and is_same_tab else ()
 
     async def _start(self) -> None:
         self._started = True
@@ -202,21 +217,24 @@ class LiveEnvironment:
         loaded = self.tabs.current.id == before.tab and seen is not None and self._is_new_document(seen)
         if loaded:
             self._recorder.redactor.new_document()
-        exchanges, cookies_before = self._traffic.take(), self._cookies
+        exchanges = self._traffic.take()
+        await read_hidden_bodies(exchanges, after_upload=bool(self._uploads))
         if news := await self._learn_credentials(exchanges):
             event = without_secrets(event, news)
         await self._keep(seen)
         scrub = self._recorder.redactor.text
-        network = network_effects(exchanges, before, self._shown, actor, self._uploads, scrub, loaded=loaded)
+        network = network_effects(
+            exchanges, before, self._shown, actor, self._uploads, scrub, self._refusals, loaded=loaded
+        )
         if loaded:
-            self._uploads = ""
+            self._uploads, self._acted_in_document = "", False
         outcome = replace(
             outcome,
             loaded=loaded,
             status=network.status,
             fetched=network.fetched,
             writes=network.writes + outcome.writes,
-            changed_cookies=self._cookies != cookies_before,
+            changed_cookies=self._cookies.has_telling_change(is_plain_load=is_plain_load(exchanges)),
             dialogs=self.tabs.take_dialogs(),
             downloads=await self.tabs.take_downloads(),
         )
@@ -229,10 +247,10 @@ class LiveEnvironment:
     async def _learn_credentials(self, exchanges: Sequence[Exchange]) -> Secrets | None:
         redactor = self._recorder.redactor
         cookies = await done(self.tabs.current.page.context.cookies()) if self.tabs.open else []
-        self._cookies = {(each["domain"], each["path"], each["name"]): each["value"] for each in cookies}
+        self._cookies.update(cookies, self._shown, exchanges)
         redactor.note_cookies(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
         headers = [value for each in exchanges for value in credentials.in_headers(each.request.headers)]
-        if news := redactor.learn_credentials(credentials.in_cookies(cookies), headers):
+        if news := redactor.learn_credentials(self._cookies.credentials, headers):
             self._recorder.withdraw(news)
         return news
 
@@ -295,6 +313,10 @@ class LiveEnvironment:
 
     def _due(self) -> float | None:
         return 0.0 if self._traffic.is_open else self._capture.due if self._capture else None
+
+    def _recorded_due(self) -> float | None:
+        episode = self._recorder.episode
+        return episode.steps[-1].due if episode.steps else episode.due
 
     async def _handle_for(self, path: str) -> Any:
         element = self._shown.tree.at(path)

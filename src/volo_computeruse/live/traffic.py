@@ -25,6 +25,9 @@ class Exchange:
     """When it began, as the page's `Date` has it."""
     status: int | None = None
     answered: float | None = None
+    body: bytes = b""
+    """The request's, if Playwright lacks it and the page had it."""
+    hides_its_body: bool = False
 
     @property
     def is_write(self) -> bool:

@@ -115,6 +115,38 @@
     });
   }
 
+  // Playwright cannot read the body of a Blob or of a cloned Request, so bodies.py asks for it here.
+  const bodies = [], MAX_BODIES = 100, MAX_BODY_BYTES = 1 << 20;
+  const keepBody = (method, url, blob) => {
+    const encoded = Promise.resolve(blob).then(async (whole) => {
+      if (whole.size > MAX_BODY_BYTES) return null;
+      return btoa(Array.from(new Uint8Array(await whole.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+    });
+    bodies.push({ method: method.toUpperCase(), url: new URL(url, document.baseURI).href.split("#")[0], encoded: encoded.catch(() => null) });
+    if (bodies.length > MAX_BODIES) bodies.shift();
+  };
+  volo.takeBody = (method, url) => {
+    const at = bodies.findIndex((each) => each.method === method && each.url === url);
+    const endless = new Promise((giveUp) => native.setTimeout(giveUp, MAY_ANSWER, null));
+    return at < 0 ? null : Promise.race([bodies.splice(at, 1)[0].encoded, endless]);
+  };
+  window.fetch = new Proxy(fetch, {
+    apply(original, self, args) {
+      const [resource, options] = args, request = resource instanceof Request ? resource : null;
+      try {
+        const body = options?.body instanceof Blob ? options.body : options?.body == null && request?.body && request.clone().blob();
+        if (body) keepBody(options?.method ?? request?.method ?? "GET", request?.url ?? resource, body);
+      } catch {} // fetch says what is wrong with its arguments
+      return Reflect.apply(original, self, args);
+    },
+  });
+  const opened = new WeakMap();
+  after(XMLHttpRequest.prototype, "open", (request, [method, url]) => opened.set(request, [String(method), url]));
+  after(XMLHttpRequest.prototype, "send", (request, [body]) => {
+    if (body instanceof Blob && opened.has(request)) keepBody(...opened.get(request), body);
+  });
+  after(Navigator.prototype, "sendBeacon", (_, [url, body]) => body instanceof Blob && keepBody("POST", url, body));
+
   const changed = () => volo.changes++;
   const observer = new MutationObserver(changed);
   volo.observe = (root) => {

@@ -1,28 +1,26 @@
-"""Turning request bodies and storage changes into writes, and deciding whether one landed."""
+"""Turning request bodies into writes, and deciding whether one landed."""
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterator
 from email import message_from_bytes, policy
 from urllib.parse import parse_qsl, urlsplit
 
-from ..core.events import Write
 from ..core.hashing import screenshot_hash
 from ..core.screen import Screen
+from ..core.text import normalize, text_content
 from ..core.tree import Element, Flag, Pairs
 from ..core.volatile import (
     is_loopback,
     is_token_name,
-    looks_random,
     origin_of,
     without_address,
     without_now,
-    without_tokens,
 )
-from .capture import Storage
 
-_ID_NAME = re.compile(r"(?:^|[._-])(?:id|key|uid|uuid)$|[a-z](?:Id|ID|Key)$")
-_TIME_NAME = re.compile(r"(?:^|[._-])(?:ts|at|time|timestamp|created|updated|modified)$|[a-z](?:At|Time)$")
+_Shape = tuple[str, frozenset[str | None]]
+_Mark = tuple[str, str | None, str]
 _ERROR_CLASS = re.compile(r"(?:^|[\s_-])(?:errors?|errorlist|errornote|invalid)(?:$|[\s_-])", re.I)
 
 
@@ -72,75 +70,76 @@ def _flatten(value: object, name: str) -> Iterator[tuple[str, str]]:
         yield name.encode("utf-8", "replace").decode(), text.encode("utf-8", "replace").decode()
 
 
-def storage_writes(before: Storage, after: Storage) -> list[Write]:
-    writes = []
-    for area in sorted(before.keys() & after.keys()):
-        for key in sorted(before[area].keys() | after[area].keys()):
-            old, new = _stored_fields(key, before[area]), _stored_fields(key, after[area])
-            if old != new:
-                writes.append(Write(area, without_tokens(key), new))
-    return writes
-
-
-def _stored_fields(key: str, area: Mapping[str, str]) -> Pairs:
-    if key not in area:
-        return (("", "[removed]"),)
-    return tuple(sorted((without_tokens(name), _steady(name or key, value)) for name, value in text_fields(area[key])))
-
-
-def _steady(name: str, value: str) -> str:
-    """A stored value, unless it is a generated id or a timestamp. `{"id": 3}` names a product, and stays."""
-    is_short_random = bool(re.fullmatch(r"[a-z0-9]{7,}", value) and re.search(r"\d[a-z]", value)) or looks_random(value)
-    if is_token_name(name) or (_ID_NAME.search(name) and (is_short_random or re.fullmatch(r"0\.\d{8,}", value))):
-        return "[token]"
-    if _TIME_NAME.search(name) and re.fullmatch(r"[12]\d{9}(?:\.\d+)?", value):
-        return "[time]"
-    return without_tokens(value)
-
-
-def masked_field_names(screen: Screen) -> set[str]:
+def masked_field_names(screen: Screen, actor: Element | None = None) -> set[str]:
+    """Requests give a field's name alone, so a name that may be another field's is not among them."""
     if not any(node.flags & Flag.MASKED for node in screen.nodes):
         return set()
-    masks = [element for element in screen.tree.elements if element.has(Flag.MASKED)]
-    return {name for mask in masks for field in (mask, *mask.descendants()) if (name := field.attrs.get("name"))}
+    inside, outside = set[str](), set[str]()
+    for field in screen.tree.elements:
+        if not (name := field.attrs.get("name")) or field.tag == "meta":
+            continue
+        if not _is_masked(field):
+            outside.add(name)
+        elif not (actor and (form := _form_of(field)) and _is_masked(form) and form is not _form_of(actor)):
+            inside.add(name)
+    return inside - outside
+
+
+def _is_masked(element: Element) -> bool:
+    return any(each.has(Flag.MASKED) for each in element.lineage())
+
+
+def _form_of(element: Element) -> Element | None:
+    return next((each for each in element.lineage() if each.tag == "form"), None)
 
 
 def form_values(screen: Screen, masked: Collection[str]) -> Pairs:
-    """Stands in for a body that the browser does not reveal, which happens when a form sends a file."""
+    """Stands in for a body that the browser does not reveal, as when a form sends a file."""
     return tuple(
         (name, "on" if field.has(Flag.CHECKED) else field.value)
         for field in screen.tree.elements
         if field.tag in ("input", "textarea", "select")
-        and (name := field.attrs.get("name"))
-        and not is_token_name(name)
+        and not is_token_name(name := field.attrs.get("name") or "[field]")
         and name not in masked
+        and not _is_masked(field)
+        and not (field.has(Flag.SECRET) and name == "[field]")
         and (field.input_type not in ("checkbox", "radio") or field.has(Flag.CHECKED))
     )
 
 
-def came_back_with_errors(actor: Element | None, after: Screen, *, loaded: bool) -> bool:
-    """Whether the form that `actor` sent is there again, with marks of error that the sending caused."""
-    sent = next((element for element in actor.lineage() if element.tag == "form"), None) if actor else None
-    if sent is None:
-        return False
-    for form in after.tree.elements:
-        if form.tag == "form" and form.visible and _form_shape(form) == _form_shape(sent):
-            return bool(_error_marks(form) - (set() if loaded else _error_marks(sent)))
-    return False
+class Refusals:
+    """Tells the marks of error that sending a form caused from those it always has, such as a required field's star."""
+
+    def __init__(self) -> None:
+        self._standing: dict[_Shape, Counter[_Mark]] = {}
+        """The marks that a form had before it was refused, since a second refusal looks like the first."""
+
+    def came_back_with_errors(self, actor: Element | None, after: Screen, *, loaded: bool) -> bool:
+        if (sent := actor and _form_of(actor)) is None:
+            return False
+        shape = _form_shape(sent)
+        standing = self._standing.pop(shape, _error_marks(sent))
+        forms = (each for each in after.tree.elements if each.tag == "form" and each.visible)
+        form = next((each for each in forms if _form_shape(each) == shape), None)
+        is_refused = form is not None and bool(_error_marks(form) - standing)
+        if is_refused and loaded:
+            self._standing[shape] = standing
+        return is_refused
 
 
-def _form_shape(form: Element) -> tuple[str, set[str | None]]:
+def _form_shape(form: Element) -> _Shape:
     fields = (field for field in form.descendants() if field.tag in ("input", "textarea", "select"))
-    return form.attrs.get("id", ""), {field.attrs.get("name") for field in fields if field.input_type != "hidden"}
+    return form.attrs.get("id", ""), frozenset(f.attrs.get("name") for f in fields if f.input_type != "hidden")
 
 
-def _error_marks(form: Element) -> set[str]:
-    return {
-        element.path
+def _error_marks(form: Element) -> Counter[_Mark]:
+    """Not by path, which a message above the form would change."""
+    return Counter(
+        (element.tag, element.attrs.get("name"), normalize(text_content(element)))
         for element in form.descendants()
         if element.visible
         and (
             element.attrs.get("aria-invalid") == "true"
             or (element.content and _ERROR_CLASS.search(element.attrs.get("class", "")))
         )
-    }
+    )

@@ -152,8 +152,10 @@ class ReplayEnvironment(HearsReads):
         """In the recorded run, the page changed by itself just before the next action, so it does here too."""
         cursor = self._cursor
         changes = cursor.changes()
-        if not (cursor.exact and changes and changes[0].step.looks is not None):
+        if not (cursor.exact and changes and (looks := changes[0].step.looks) is not None):
             return False
+        if self._looks < looks and self._dwell + _CLOCK_SLACK < changes[0].step.seconds:
+            return False  # the recorded run stayed for it, and this one did not
         now, then = (screen.tree.at(action.element) for screen in (cursor.screen, changes[0].after.screen))
         if (now and (now.tag, now.node.attrs)) != (then and (then.tag, then.node.attrs)):
             return False

@@ -28,9 +28,9 @@ _CAN_ACT_UNSEEN = frozenset(
 class Visit:
     screen: Screen
     writes: int
-    """A number for the sequence of writes that have landed."""
+    """A number for the sequence of writes that have landed, and of other steps that changed a cookie."""
     unseen: int
-    """A number for the sequence of actions since the last load that showed no effect, and so may have a hidden one."""
+    """A number for the actions and timers since the last load that showed no effect, and so may have a hidden one."""
     due: float | None
     via: "Edge | None" = None
     posted: tuple[Write, ...] = ()
@@ -169,7 +169,7 @@ class Graph:
         for step in episode.steps:
             if step.refused:
                 visit.refusals.add((step.event.kind, step.event.target))
-            elif is_quiet_wait(step, visit.screen, self.policy):
+            elif _is_quiet_wait(step, visit, self.policy):
                 visit.quiet = max(visit.quiet, step.seconds)
             else:
                 visit = self._add_step(visit, step, episode.origin)
@@ -179,8 +179,9 @@ class Graph:
         assert step.after
         key = key_of(step.event, origin)
         outcome = replace(step.outcome, writes=tuple(self.policy.counted(step.outcome.writes)))
-        after = Visit(step.after, self._writes_after(before, outcome), 0, step.due)
+        after = Visit(step.after, before.writes, 0, step.due)
         edge = after.via = Edge(key, step, outcome, before, after)
+        after.writes = self._writes_after(edge)
         if outcome.loaded:
             shown = relative_to(step.after.origin, step.after.url).partition("#")[0].partition("?")[0]
             after.posted = tuple(w for w in outcome.writes if w.path == shown and not 300 <= (w.status or 0) < 400)
@@ -204,12 +205,18 @@ class Graph:
             return
         if outcome.loaded and not outcome.writes and not outcome.failure and edge.key.kind not in ("back", "forward"):
             asked = {edge.key.value} if edge.key.kind == "navigate" else set()
-            for url in asked | {relative_to(screen.origin, screen.url)}:
+            # A click, or an address that redirects, may be what set the cookie. Loading its landing page would not.
+            landed = set() if outcome.changed_cookies and not is_plain else {relative_to(screen.origin, screen.url)}
+            for url in asked if asked and outcome.changed_cookies else asked | landed:
                 self._loads[edge.before.writes, url].append(edge)
 
-    def _writes_after(self, before: Visit, outcome: Outcome) -> int:
-        landed = sorted(write.identity for write in outcome.writes if write.landed)
-        return self._number((before.writes, *landed)) if landed else before.writes
+    def _writes_after(self, edge: Edge) -> int:
+        before = edge.before
+        if landed := sorted(write.identity for write in edge.outcome.writes if write.landed):
+            return self._number((before.writes, *landed))
+        if edge.outcome.changed_cookies:
+            return self._number((before.writes, "cookie", before.screen.identity.content, edge.alias))
+        return before.writes
 
     def _number(self, sequence: Hashable) -> int:
         return self._sequences.setdefault(sequence, len(self._sequences) + 1)
@@ -219,15 +226,18 @@ def _answers(edge: Edge) -> list[tuple[bool, str | None]]:
     return [(dialog.accepted, dialog.text) for dialog in edge.outcome.dialogs if dialog.type != "alert"]
 
 
-def is_quiet_wait(step: Step, before: Screen, policy: WritePolicy) -> bool:
+def _is_quiet_wait(step: Step, before: Visit, policy: WritePolicy) -> bool:
     outcome = step.outcome
     happened = outcome.loaded or outcome.dialogs or outcome.downloads or policy.counted(outcome.writes)
-    unchanged = step.after is not None and step.after.identity.detail == before.identity.detail
-    return step.event.kind == "wait" and unchanged and not happened
+    unchanged = step.after is not None and step.after.identity.detail == before.screen.identity.detail
+    outlasted_the_timers = before.due is not None and step.due is None
+    return step.event.kind == "wait" and unchanged and not (happened or outlasted_the_timers or outcome.changed_cookies)
 
 
 def _had_no_visible_effect(edge: Edge) -> bool:
     before, key = edge.before.screen, edge.key
+    if key == WAIT:
+        return before.identity.detail == edge.after.screen.identity.detail and edge.after.due is None
     if key.kind not in _CAN_ACT_UNSEEN or edge.outcome.failure or edge.after.writes != edge.before.writes:
         return False
     if before.identity.content != edge.after.screen.identity.content or key.value in ("Escape", "Tab", "Shift+Tab"):

@@ -1,7 +1,7 @@
 """Which cookie and header values are credentials, to be removed wherever a page repeats them."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -37,10 +37,18 @@ def in_fields(fields: Iterable[tuple[str, str]]) -> Iterator[str]:
     return (value for name, value in fields if _FIELD_NAME.search(name) and not _ORDINARY.fullmatch(value))
 
 
-def in_cookies(cookies: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+def names_a_session(cookie_name: str) -> bool:
+    return bool(_COOKIE_NAME.search(cookie_name))
+
+
+def value_of(cookie: Mapping[str, Any]) -> str:
+    return unquote(cookie["value"].strip('"'))
+
+
+def in_cookies(cookies: Iterable[Mapping[str, Any]], row_ids: Collection[str] = ()) -> Iterator[str]:
+    """A cookie such as `last_project` may hold one of `row_ids`, which look as random as any credential."""
     for cookie in cookies:
-        value = unquote(cookie["value"].strip('"'))
-        is_long = len(value) >= _LONG
-        guarded = _COOKIE_NAME.search(cookie["name"]) or (is_long and (cookie["httpOnly"] or looks_random(value)))
-        if guarded and not _ORDINARY.fullmatch(value):
+        value = value_of(cookie)
+        could_be = len(value) >= _LONG and (cookie["httpOnly"] or looks_random(value)) and value not in row_ids
+        if (names_a_session(cookie["name"]) or could_be) and not _ORDINARY.fullmatch(value):
             yield value
