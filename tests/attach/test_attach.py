@@ -288,22 +288,34 @@ def test_a_person_in_their_own_browser(project, chrome, shop, tmp_path):
     theirs = chrome.tabs().keys()
     command = [sys.executable, "-m", "volo_computeruse", *map(str, project("pass")), "--by-hand"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as recorder:
-        assert "close it when you are done" in recorder.stderr.readline()
-        (ours,) = chrome.tabs().keys() - theirs
-        session = chrome.ask("Target.attachToTarget", targetId=ours, flatten=True)["sessionId"]
-        box = chrome.evaluate(session, "document.querySelector('button').getBoundingClientRect().toJSON()")
-        for kind in ("mousePressed", "mouseReleased"):
-            click = {"type": kind, "x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
-            chrome.ask("Input.dispatchMouseEvent", session, **click)
-        journal = tmp_path / "task.volo.journal"
-        until(lambda: Recording.load(journal).events[-1].kind == "click")
-        chrome.ask("Page.navigate", session, url=f"{shop.url}/done")  # as from the address bar
-        until(lambda: Recording.load(journal).events[-1].kind == "navigate")
-        chrome.close(ours)
-        output = recorder.communicate(timeout=60)
+        try:
+            assert "close it when you are done" in recorder.stderr.readline()
+            (ours,) = chrome.tabs().keys() - theirs
+            session = chrome.ask("Target.attachToTarget", targetId=ours, flatten=True)["sessionId"]
+            box = chrome.evaluate(session, "document.querySelector('button').getBoundingClientRect().toJSON()")
+            for kind in ("mousePressed", "mouseReleased"):
+                click = {"type": kind, "x": box["x"] + 5, "y": box["y"] + 5, "button": "left", "clickCount": 1}
+                chrome.ask("Input.dispatchMouseEvent", session, **click)
+            journal = tmp_path / "task.volo.journal"
+            until(lambda: Recording.load(journal).events[-1].kind == "click")
+            for path in ["/done", "/help"] * 3:  # as from the address bar, at all points of the recorder's round
+                chrome.ask("Page.navigate", session, url=(url := shop.url + path))
+                until(lambda url=url: Recording.load(journal).events[-1].value == url)
+            chrome.close(ours)
+            output = recorder.communicate(timeout=60)
+        finally:
+            recorder.terminate()
     assert recorder.returncode == 0, output
     steps = [event.kind for event in Recording.load(tmp_path / "task.volo").events if event.is_step]
-    assert steps == ["navigate", "click", "navigate"]
+    assert steps == ["navigate", "click", *["navigate"] * 6]
+
+
+def test_a_tab_behind_its_popup_is_still_pictured(attaching, shop):
+    with attaching() as driver:
+        driver.navigate(f"{shop.url}/order")
+        driver.click("text=Help")
+        driver.navigate(f"{shop.url}/done")
+    assert all(step.after.pixels for step in driver.recording.episodes[0].steps)
 
 
 def test_a_killed_holder_leaves_no_tab_and_no_lock(project, chrome, attaching, tmp_path):

@@ -66,6 +66,8 @@ class LiveEnvironment:
         self.listener: StepListener | None = None
         self.performer: Callable[[ActionEvent], Awaitable[None]] | None = None
         """Does the next action in Playwright's place."""
+        self.notices_loads = True
+        """While False, a look leaves a new document unrecorded, for a caller who can tell what loaded it."""
         self._skipped = self._since = self._asked = 0.0
         self._looks = 0
         self._uploads = ""
@@ -84,6 +86,11 @@ class LiveEnvironment:
     def screen(self) -> Screen:
         """With secrets in the clear, as the browser has them, except in the pixels."""
         return self._shown
+
+    @property
+    def document(self) -> str | None:
+        """The page's own name for the document of the last screen."""
+        return self._capture.root.data["document"] if self._capture else None
 
     def take_news(self) -> list[Outcome]:
         news, self._news = self._news, []
@@ -191,6 +198,8 @@ class LiveEnvironment:
         # The change is noticed a little late. Replay must still show it by the end of the same waits.
         stood = self.now - self._since if looks is not None else min(self.now - self._since, self._asked)
         seen = await self._settler.settle()
+        if seen and self._is_new_document(seen) and not self.notices_loads:
+            return None
         outcome = Outcome(writes=self._late_storage_writes(seen))
         return await self._record(_WAIT, seen, outcome, seconds=stood, looks=looks)
 
@@ -309,7 +318,7 @@ class LiveEnvironment:
         return Pixels(png).painted(black_out(boxes)).png() if boxes else png
 
     def _is_new_document(self, seen: Capture) -> bool:
-        return self._capture is not None and seen.root.data["document"] != self._capture.root.data["document"]
+        return self.document not in (None, seen.root.data["document"])
 
     def _due(self) -> float | None:
         return 0.0 if self._traffic.is_open else self._capture.due if self._capture else None

@@ -1,8 +1,11 @@
 """The tabs being recorded: the given page and those that it opens, with their dialogs and downloads."""
 
+import asyncio
 import base64
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +13,10 @@ from ..core.environment import DialogHandler
 from ..core.events import Dialog, Download
 from ..core.screen import Tab
 from .capture import install_script
-from .port import browser_error, done, handler_for
+from .port import browser_error, done, handler_for, is_async
 
 MAX_DOWNLOAD_BYTES = 2 << 20
+_PICTURE_TRIES, _PICTURE_PATIENCE = 10, 2.0
 
 
 @dataclass
@@ -98,7 +102,8 @@ class Tabs:
     async def screenshot(self, scale: float) -> bytes:
         tab = self.current
         if tab.cdp and scale == 1:
-            reply = await done(tab.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True}))
+            ask = partial(tab.cdp.send, "Page.captureScreenshot", {"optimizeForSpeed": True})
+            reply = await _insisting(ask) if is_async(tab.page) else ask()
             return base64.b64decode(reply["data"])
         png: bytes = await done(tab.page.screenshot(scale="css", caret="initial"))
         return png
@@ -127,6 +132,20 @@ class Tabs:
                 text = self._last_answer.get("userInput") or None
                 dialog = replace(dialog, accepted=self._last_answer.get("result", True), text=text)
             self._dialogs[position : position + 1] = [dialog]
+
+
+async def _insisting(ask: Callable[[], Coroutine[Any, Any, Any]]) -> Any:
+    """A tab that is hidden or navigating may never draw the frame that one request waits for. Another wakes it."""
+    tries: set[asyncio.Task[Any]] = set()
+    try:
+        for _ in range(_PICTURE_TRIES):
+            tries.add(asyncio.create_task(ask()))
+            if answered := (await asyncio.wait(tries, timeout=_PICTURE_PATIENCE, return_when="FIRST_COMPLETED"))[0]:
+                return answered.pop().result()
+    finally:
+        for each in tries:
+            each.cancel()
+    raise browser_error()("the tab draws nothing")
 
 
 async def _content(download: Any) -> bytes | None:

@@ -28,7 +28,6 @@ class Person:
         self._handled: Counter[str] = Counter()
         self._unrecorded: Report | None = None
         """The field that the person is in. It becomes a step when they do something else."""
-        self._document = ""
 
     def follow(self, on_ready: Callable[[], None]) -> None:
         """Until the last tab is closed."""
@@ -121,21 +120,26 @@ class Person:
 
     def _look(self) -> None:
         """Record what the page did by itself, or where the person went by the browser's own buttons."""
-        tabs = self._visit.live.tabs
+        live = self._visit.live
+        tabs = live.tabs
         if tabs.current.page.is_closed():
             if tabs.open:
                 self._step(Deed(kind="close_tab", value=str(tabs.current.id)))
             return
         arrival = self._hand(tabs.current.page, "arrival", None)
-        if arrival and arrival["document"] != self._document:
+        if arrival and arrival["document"] != live.document:
             self._record_field(even_if_untouched=False)
             kind = _ARRIVALS.get(arrival["type"], None if arrival["referrer"] else "navigate")
-            if kind and arrival["document"] != self._document:
+            if kind and arrival["document"] != live.document:
                 self._step(Deed(kind=kind, value=arrival["url"] if kind == "navigate" else ""))
         is_paused = self._unrecorded is None and all(self._hand(frame, "pause", None) for frame in self._frames())
         if is_paused and self._watch.reports.empty() and tabs.open:
-            run_sync(self._environment.observe())
-            self._note_document()
+            # A load that begins during this look may be the person's doing, so it is left for the next.
+            live.notices_loads = bool(arrival and arrival["document"] != live.document)
+            try:
+                run_sync(self._environment.observe())
+            finally:
+                live.notices_loads = True
 
     def _step(self, action: ActionEvent) -> None:
         run_sync(self._environment.act(action, _STEP_SECONDS))
@@ -144,11 +148,6 @@ class Person:
     def _after_step(self) -> None:
         for frame in self._frames():
             self._hand(frame, "stepTaken", None)
-        self._note_document()
-
-    def _note_document(self) -> None:
-        if arrival := self._hand(self._visit.live.tabs.current.page, "arrival", None):
-            self._document = arrival["document"]
 
     def _release(self) -> None:
         for frame in [frame for tab in self._visit.live.tabs.open for frame in tab.page.frames if frame.url]:
