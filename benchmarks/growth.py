@@ -4,6 +4,7 @@ Steps and elements are varied on a generated single-page app, recorded in Chromi
 """
 
 import argparse
+import gc
 import json
 import shutil
 import tempfile
@@ -54,11 +55,16 @@ def measure(browser: Browser, steps: int, elements: int) -> list[float]:
             agent(ComputerUseReplayServer(Recording.load(folder / "task.volo")).page(), "")
 
         run = min(timed(replay) for _ in range(3))
+        gc.disable()
+        uncollected = min(timed(replay) for _ in range(3))
+        gc.enable()
+        gc.collect()
         tracemalloc.start()
         replay()
         peak = tracemalloc.get_traced_memory()[1] / 1e6
         tracemalloc.stop()
-        return [recording, (folder / "task.volo").stat().st_size / 1000, run, peak, *gate(folder, "task.yaml")]
+        size = (folder / "task.volo").stat().st_size / 1000
+        return [recording, size, run, uncollected, peak, *gate(folder, "task.yaml")]
 
 
 def gate(folder: Path, *arguments: str) -> tuple[float, float, float]:
@@ -85,8 +91,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", type=int, default=1000)
     tasks = parser.parse_args().tasks
-    print("| Steps | Elements | Recording, s | File, KB | One run, s | Its MB | Gate's runs | Gate, s | Its MB |")
-    print("|---" * 9 + "|")
+    print("| Steps | Elements | Recording, s | KB | One run, s | No GC, s | MB | Gate's runs | Gate, s | MB |")
+    print("|---" * 10 + "|")
     with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as browser:
         for size in SIZES:
             print_row(*size, *measure(browser, *size))

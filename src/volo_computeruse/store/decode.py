@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, overload
 
@@ -22,6 +22,7 @@ from .unpack import check_nesting
 
 MIGRATIONS: dict[int, Callable[[dict[str, Any]], dict[str, Any]]] = {}
 """For each past version, a function from its raw data to the next version's."""
+_NodeAt = Callable[[int, int], Node]
 
 
 def decode(data: object) -> Recording:
@@ -31,7 +32,8 @@ def decode(data: object) -> Recording:
     if any(row[5] >= len(document.styles) for row in document.nodes):
         raise RecordingError("a node names a style that is not there")
     pictures = PictureReader(document.packs)
-    screens = [_screen(stored, document, pictures) for stored in document.screens]
+    node_at = _node_maker(document)
+    screens = [_screen(stored, document, pictures, node_at) for stored in document.screens]
     episodes = [_episode(stored, screens, document.hash_version != HASH_VERSION) for stored in document.episodes]
     return Recording(document.session_name, episodes, document.secret_lengths, document.extras)
 
@@ -59,11 +61,20 @@ def _validate(data: dict[str, Any]) -> Document:
         raise RecordingError(f"it is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
 
 
+def _node_maker(document: Document) -> _NodeAt:
+    @cache  # screens have most of their nodes in common
+    def node_at(row: int, box: int) -> Node:
+        depth, tag, text, attrs, flags, style, state = document.nodes[row]
+        return Node(depth, tag, text, attrs, flags, document.boxes[box], document.styles[style], state)
+
+    return node_at
+
+
 class StoredNodes(Sequence[Node]):
     """A screen's nodes, checked at once but put together only when first read."""
 
-    def __init__(self, stored: StoredScreen, document: Document) -> None:
-        self._stored, self._document = stored, document
+    def __init__(self, stored: StoredScreen, document: Document, node_at: _NodeAt) -> None:
+        self._stored, self._node_at = stored, node_at
         rows, boxes = numbers(stored.nodes), numbers(stored.boxes)
         if not rows or len(rows) != len(boxes) or max(rows) >= len(document.nodes) or max(boxes) >= len(document.boxes):
             raise RecordingError("a screen names nodes that are not there")
@@ -75,13 +86,7 @@ class StoredNodes(Sequence[Node]):
 
     @cached_property
     def _nodes(self) -> tuple[Node, ...]:
-        document = self._document
-        rows = (document.nodes[row] for row in numbers(self._stored.nodes))
-        boxes = (document.boxes[box] for box in numbers(self._stored.boxes))
-        return tuple(
-            Node(depth, tag, text, attrs, flags, box, document.styles[style], state)
-            for (depth, tag, text, attrs, flags, style, state), box in zip(rows, boxes, strict=True)
-        )
+        return tuple(map(self._node_at, numbers(self._stored.nodes), numbers(self._stored.boxes)))
 
     def __len__(self) -> int:
         return len(self._stored.nodes) // 4
@@ -97,12 +102,12 @@ class StoredNodes(Sequence[Node]):
         return self._nodes[index]
 
 
-def _screen(stored: StoredScreen, document: Document, pictures: PictureReader) -> Screen:
+def _screen(stored: StoredScreen, document: Document, pictures: PictureReader, node_at: _NodeAt) -> Screen:
     limits.at_most(stored.viewport[0] * stored.viewport[1], limits.MAX_IMAGE_PIXELS, "pixels in a viewport")
     return Screen(
         url=stored.url,
         title=stored.title,
-        nodes=StoredNodes(stored, document),
+        nodes=StoredNodes(stored, document, node_at),
         viewport=stored.viewport,
         scroll=stored.scroll,
         tabs=tuple(Tab(*tab) for tab in stored.tabs),
