@@ -11,6 +11,7 @@ from queue import SimpleQueue
 import pytest
 from websockets.sync.server import serve as serve_sockets
 
+from tests.recording.project import make_project
 from tests.support.commands import volo
 from tests.support.leaks import contents, leaks
 from tests.support.site import Reply, Site, redirect
@@ -185,6 +186,7 @@ def test_what_was_not_recorded_is_a_gap_and_goes_nowhere(project, serve, monkeyp
         "await post('/note', 'three', 'PUT')": ("gap", "PUT /note three: it was never recorded"),
         "await text('/list?_=' + (Date.now() - 86400000))": ("gap", "never recorded"),
         "document.cookie = 'theme=light; path=/'; await text('/counter')": ("gap", "theme=light"),
+        "document.cookie = 'store=Birmingham; path=/'; await text('/counter')": ("gap", "store=Birmingham"),
         "socket.send('buy')": ("gap", "WebSocket"),
         f"await text('{bystander.url}/out')": ("gap", "/out: it was never recorded"),
         f"new Worker(URL.createObjectURL(new Blob(['new WebSocket(`{bystander.url}`)'])))": ("unsafe", "never landed"),
@@ -214,3 +216,12 @@ def test_a_recording_without_the_network_or_with_a_damaged_one(project, tmp_path
         recording.save(tmp_path / "other.volo")
         done = volo("gate", task)
         assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_a_page_is_not_served_to_a_run_that_skipped_the_link_that_changed_it(serve, tmp_path):
+    site = serve({"/": "<a href=/close>Close</a>", "/close": redirect("/tickets"), "/tickets": "Done"})
+    agent = "page.goto('/tickets') if os.environ.get('SKIP') else page.click('a')"
+    task = make_project(tmp_path, site, agent, replay="browser")
+    assert volo("record", task).returncode == 0
+    done = volo("replay", task, env={"SKIP": "1"})
+    assert (done.returncode, "other writes behind it" in done.stdout) == (3, True), done.stdout

@@ -85,7 +85,7 @@ def test_a_step_says_whether_it_changed_a_cookie(visit):
     driver = visit("<button onclick=\"document.cookie = 'consent=yes'\">Accept</button>")
     driver.click("button")
     driver.click("button")
-    assert [step.outcome.changed_cookies for step in driver.recording.episodes[0].steps] == [False, True, False]
+    assert [step.outcome.changed_state for step in driver.recording.episodes[0].steps] == [False, True, False]
 
 
 def test_a_four_method_page_records_and_replays(reloaded):

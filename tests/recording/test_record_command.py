@@ -125,3 +125,10 @@ def test_a_killed_recording_keeps_the_old_file_and_its_own_steps(tmp_path, serve
     assert "Recovered 2 steps" in volo("record", task).stdout
     assert [event.kind for event in Recording.load(tmp_path / "task.recovered-1.volo").events] == ["navigate", "type"]
     assert not list(tmp_path.glob("*.journal"))
+
+
+def test_a_reference_that_ends_with_a_refused_write_gets_a_warning(serve, tmp_path):
+    form = "<form method=post>%s<input name=text><button>Post</button></form>"
+    site = serve({"/": form % "", "POST /": "Done" + form % "<p class=error>Your card expires soon</p>"})
+    done = volo("record", make_project(tmp_path, site, "page.click('button')"))
+    assert done.returncode == 0 and "after POST / text=, so that write counts as refused" in done.stdout + done.stderr

@@ -105,11 +105,51 @@ def test_storage_keeps_what_was_picked_and_not_what_was_generated(visit):
     assert dict(writes(driver)[-1].fields) == expected
 
 
-def test_a_late_change_to_storage_is_a_write_only_after_an_action(visit):
+def test_a_late_change_to_storage_is_no_write_but_after_an_action_it_changes_the_state(visit):
     page = """<input oninput="setTimeout(() => (localStorage.note = value, out.append('Saved')), 700)"><p id=out></p>
         <script>setTimeout(() => (localStorage.seen = 1, out.append("Ready")), 700)</script>"""
     driver = visit(page)
     driver.page.wait_for_selector("text=Ready")
     driver.type("input", "hello")
     driver.page.wait_for_selector("text=Saved")
-    assert [write.describe() for write in writes(driver)] == ["localStorage note hello"]
+    steps = driver.recording.episodes[0].steps
+    after_typing = steps[[step.event.kind for step in steps].index("type") + 1 :]
+    assert writes(driver) == []
+    assert [step in after_typing for step in steps if step.outcome.changed_state] == [True]
+
+
+def test_an_id_that_is_generated_and_shown_before_it_is_stored(visit):
+    driver = visit("""<a onclick="row.title = crypto.randomUUID()">Add</a><a onclick="row.lang = Date.now()">Date</a>
+        <p id=row></p><button onclick="localStorage.row = JSON.stringify([row.title, row.lang])">Save</button>""")
+    for target in ("text=Add", "text=Date", "button"):
+        driver.click(target)
+    assert [write.describe() for write in writes(driver)] == ["localStorage row 0=[token] 1=[time]"]
+
+
+def test_a_popup_that_stores_a_choice_and_closes(visit):
+    pick = """<button onclick="localStorage.store = 'Leeds'; window.close()">Leeds</button>"""
+    driver = visit({"/": "<button onclick=\"window.open('/pick')\">Choose</button>", "/pick": pick})
+    with driver.page.expect_popup() as popup:
+        driver.page.click("button")
+    popup.value.click("button")
+    driver.page.wait_for_timeout(100)
+    assert [write.describe() for write in writes(driver)] == ["localStorage store Leeds"]
+
+
+@pytest.mark.parametrize(("press", "action"), [("b", "submit"), ("[value=draft]", "draft"), (None, "draft")])
+def test_a_form_with_a_file_keeps_its_button(visit, tmp_path, press, action):
+    driver = visit("""<form method=post enctype=multipart/form-data><input type=file name=file><input id=note name=note>
+        <input type=submit name=action value=draft><button name=action value=submit><b>Submit</b></button></form>""")
+    (receipt := tmp_path / "receipt.txt").write_text("18.00")
+    driver.page.set_input_files("[type=file]", receipt)
+    driver.page.click(press) if press else driver.page.press("#note", "Enter")
+    assert [value for name, value in writes(driver)[0].fields if name == "action"] == [action]
+
+
+@pytest.mark.parametrize(("then", "landed"), [("reset()", True), ("0", False)])
+def test_a_form_that_a_script_empties_and_marks_was_not_refused(visit, then, landed):
+    send = f"fetch('/', {{method: 'POST'}}).then(() => ({then}, text.ariaInvalid = true)); return false"
+    driver = visit(f'<form onsubmit="{send}"><input name=text><button>Post</button></form>')
+    driver.type("input", "hello")
+    driver.click("button")
+    assert [write.landed for write in writes(driver)] == [landed]

@@ -1,10 +1,13 @@
 """Screens that look the same while the page or the server remembers something else."""
 
+from threading import Thread
+
 import pytest
 from hypothesis import example, given
+from websockets.sync.server import serve
 
 from tests.replay.differential import Move, click, examples, fill, goto, variations
-from tests.support.site import Reply
+from tests.support.site import Reply, redirect
 
 WIZARD = """<!doctype html><main></main><script>
 const order = { gift: false }, show = (html) => document.querySelector("main").innerHTML = html;
@@ -94,6 +97,29 @@ def test_a_page_is_not_given_to_a_run_that_skipped_its_cookie(bench_for, cookie,
     bench.record([switch, goto("/settings")])
     assert bench.replay([goto("/settings")]).gap and bench.replay([goto("/switched")]).gap
     assert not bench.compare([switch, goto("/settings")]).gap
+
+
+DATABASE = """<button onclick="store().then((items) => items.add('milk'))">Add</button><script>
+    const opening = indexedDB.open("list"), opened = new Promise((done) => (opening.onsuccess = done));
+    opening.onupgradeneeded = () => opening.result.createObjectStore("items", { autoIncrement: true });
+    const store = () => opened.then(() => opening.result.transaction("items", "readwrite").objectStore("items"));
+    </script>"""
+OTHER_CHANGES = {
+    "a link that redirects": "<a href=/close><button>Close</button></a>",
+    "IndexedDB": DATABASE,
+    "a cookie with sid in its name": """<button onclick="document.cookie = 'residence=DE'; location = '/list'">DE""",
+    "a socket": "<script>const line = new WebSocket('SOCKET')</script><button onclick=line.send(1)>Send</button>",
+}
+
+
+@pytest.mark.parametrize("change", OTHER_CHANGES)
+def test_nor_is_it_given_to_a_run_that_skipped_another_change_that_is_no_write(bench_for, change):
+    with serve(lambda socket: [socket.send(message) for message in socket], "127.0.0.1", 0) as sockets:
+        Thread(target=sockets.serve_forever, daemon=True).start()
+        page = OTHER_CHANGES[change].replace("SOCKET", f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}")
+        bench = bench_for({"/": page, "/close": redirect("/list"), "/list": "Done"})
+        bench.record(walk := [click("button"), goto("/list")])
+    assert bench.replay(walk[1:]).gap and not bench.replay(walk).gap
 
 
 def test_a_renewed_session_and_analytics_cookies_make_no_gap(bench_for):

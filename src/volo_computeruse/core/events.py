@@ -168,5 +168,5 @@ class Outcome:
     """What `evaluate` returned: JSON, and the dates, URLs and numbers that Playwright gives beyond it."""
     image: bytes | None = None
     """The PNG that `screenshot` took."""
-    changed_cookies: bool = False
-    """The step changed a cookie that later pages may depend on. That is no write, but it is part of the state."""
+    changed_state: bool = False
+    """Without a write, it changed something that later pages may depend on, such as a cookie or IndexedDB."""

@@ -102,6 +102,11 @@ class _Filler:
         if reference.run.outcome != "pass":
             raise VoloError(f"the reference run did not pass, so nothing was saved: {reference.run.reason}")
         self._say(f"Recorded the reference run: {reference.steps} steps.")
+        if reference.refused:
+            self._say(
+                f"Warning: the form came back with marks of error after {reference.refused}, so that write counts as"
+                " refused. If the site did take it, the gate will not notice such a write being wrong or repeated."
+            )
 
     def _import_agent(self) -> None:
         try:

@@ -36,6 +36,8 @@ class Recorded:
     run: Run
     steps: int
     unnamed_password: bool
+    refused: str = ""
+    """The run's last write, if its form came back with errors."""
 
 
 def journal_path(recording: Path) -> Path:
@@ -186,4 +188,6 @@ def _explain(recorded: Edge, fresh: Edge) -> str:
 
 def _recorded(run: Run, recorder: ScreenRecorder) -> Recorded:
     steps = recorder.episode.steps[1:]
-    return Recorded(run, sum(step.event.is_step for step in steps), recorder.redactor.saw_unnamed_password)
+    last = [write for step in steps for write in step.outcome.writes][-1:]
+    refused = "".join(write.describe() for write in last if not write.landed and (write.status or 0) < 400)
+    return Recorded(run, sum(step.event.is_step for step in steps), recorder.redactor.saw_unnamed_password, refused)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..core.aria import labelled_control
 from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper
 from ..core.events import ActionEvent, Failure, Outcome, Write
+from ..core.forms import default_button
 from ..core.gap import Gap, UnseenAction
 from ..core.locators import resolve
-from ..core.pointing import element_at
+from ..core.pointing import centre, element_at
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..faults import CleanStep, Scene
@@ -170,6 +171,17 @@ def _same(first: ActionEvent, second: ActionEvent) -> bool:
     return (first.kind, first.target, first.value) == (second.kind, second.target, second.value)
 
 
+def _pressed_through(element: Element, action: ActionEvent, screen: Screen) -> Element | None:
+    """What an action on one element really presses, if that is another."""
+    if action.kind in ("key", "key_down", "keystrokes") and action.value.endswith(("Enter", "\n")):
+        return default_button(element)
+    if action.kind != "click" or action.point or element.box is None:
+        return None
+    point: Any = action.options.get("position")
+    hit = element_at(screen, (element.box[0] + point["x"], element.box[1] + point["y"]) if point else centre(element))
+    return hit if hit and element in hit.lineage() else None
+
+
 def _targets(action: ActionEvent, screen: Screen) -> list[Element]:
     if action.point:
         targets = [element_at(screen, action.point)]
@@ -183,5 +195,6 @@ def _targets(action: ActionEvent, screen: Screen) -> list[Element]:
         moves_on = action.value in ("Tab", "Shift+Tab", "Escape")
         targets = [screen.tree.focused] if action.kind.startswith(("key", "insert")) and not moves_on else []
     found = list(filter(None, targets))
+    found += filter(None, [_pressed_through(element, action, screen) for element in found])
     labels = [above for element in found for above in element.lineage() if above.tag == "label"]
     return [*found, *filter(None, map(labelled_control, labels))]

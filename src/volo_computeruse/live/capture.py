@@ -1,6 +1,7 @@
 """Reading a tab, with all of its frames, into nodes."""
 
 import json
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -64,6 +65,11 @@ class Capture:
     def due(self) -> float | None:
         """Seconds until the page's next timer, or None if it has none."""
         return min((view.data["due"] for view in self.root.family() if view.data["due"] is not None), default=None)
+
+    def has_more(self, count: str, than: "Capture | None") -> bool:
+        """Whether one of watch.js's counts has grown, in a document that was there before."""
+        earlier = {view.data["document"]: view.data[count] for view in than.root.family()} if than else {}
+        return any(view.data[count] > earlier.get(view.data["document"], math.inf) for view in self.root.family())
 
     async def handle(self, index: int) -> Any:
         """The very DOM node that was captured, wherever the page has since moved it."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ..core.events import Outcome, Write
+from ..core.forms import form_of
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..core.volatile import origin_of, relative_to, without_address, without_tokens
@@ -42,6 +43,7 @@ def network_effects(
         loaded=loaded,
         status=documents[-1].status if loaded and documents else None,
         writes=tuple(writes),
+        changed_state=not writes and before.url != "about:blank" and any(map(_may_have_acted, documents)),
         fetched=tuple(without_tokens(without_address(scrub(url), origin)) for url in fetched),
     )
 
@@ -50,6 +52,11 @@ def _is_own_write(exchange: Exchange, origin: str) -> bool:
     request = exchange.request
     is_foreign_beacon = request.resource_type in _BEACONS and origin_of(request.url) != origin
     return exchange.is_write and not request.redirected_from and not is_foreign_beacon
+
+
+def _may_have_acted(exchange: Exchange) -> bool:
+    """A link such as /tickets/1/close does its work, and then redirects. A page that has moved gives 301 or 308."""
+    return exchange.status in (302, 303)
 
 
 def _is_top_navigation(exchange: Exchange) -> bool:
@@ -76,8 +83,8 @@ def _write(
     content_type, body = request.headers.get("content-type", ""), request.post_data_buffer or exchange.body
     fields = request_fields(request.url, content_type, body, origin, masked, exchange.date)
     if not body and (exchange.hides_its_body or "multipart" in content_type):
-        fields += form_values(before, masked)
-    if not body and exchange.hides_its_body and actor and not any(each.tag == "form" for each in actor.lineage()):
+        fields += form_values(before, masked, actor)
+    if not body and exchange.hides_its_body and actor and not form_of(actor):
         fields += (("[sent by]", actor.path),)
     if uploads and ("multipart" in content_type or (content_type and not body)):
         fields += (("[files]", uploads),)

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import VoloError
-from ..core.events import ActionEvent, Deed, Failure, Outcome, Write
+from ..core.events import ActionEvent, Deed, Failure, Outcome
 from ..core.pixels import Pixels
 from ..core.pointing import element_at
 from ..core.screen import Screen
@@ -72,7 +72,7 @@ class LiveEnvironment:
         self._looks = 0
         self._uploads = ""
         self._cookies, self._storage = CookieJar(), StorageWatch(recorder.redactor.text)
-        self._refusals, self._acted_in_document = Refusals(), False
+        self._refusals, self._may_store_late = Refusals(), False
         self._quiet_wait: Step | None = None
         for event, listener in self._traffic.listeners().items():
             page.context.on(event, listener)
@@ -129,11 +129,13 @@ class LiveEnvironment:
         if action.kind == "upload":
             self._uploads += action.value
         seen = await self._settler.settle()
-        self._acted_in_document |= action.is_step
-        switched = self.tabs.current.id != before.tab
+        self._may_store_late |= action.is_step
+        closed = all(tab.id != before.tab for tab in self.tabs.open)
+        switched = self.tabs.current.id != before.tab and (not closed or action.kind == "close_tab")
         outcome = Outcome(
             failure=failure,
-            writes=() if switched else self._storage.writes(capture_before, seen, before),
+            writes=() if switched else self._storage.writes(capture_before, seen, before, tab_closed=closed),
+            changed_state=bool(action.is_step and seen and seen.has_more("deposits", capture_before)),
             value=value,
             image=self._blacked_out(result, action, before) if action.kind == "screenshot" and result else None,
         )
@@ -183,7 +185,7 @@ class LiveEnvironment:
         has_news = self._traffic.has_writes or self.tabs.has_news or len(self.tabs.open) != len(self._shown.tabs)
         # What a timer did may not show, and an agent that did not wait for it must not get the benefit.
         outlasted_the_timers = looks is None and self._recorded_due() and seen and seen.due is None
-        has_news = has_news or bool(outlasted_the_timers or self._late_storage_writes(seen))
+        has_news = has_news or bool(outlasted_the_timers) or self._stored_late(seen)
         if not has_news and (seen is None or (self._capture and seen.nodes is self._capture.nodes)):
             self._capture = seen
             return None
@@ -200,13 +202,14 @@ class LiveEnvironment:
         seen = await self._settler.settle()
         if seen and self._is_new_document(seen) and not self.notices_loads:
             return None
-        outcome = Outcome(writes=self._late_storage_writes(seen))
+        outcome = Outcome(changed_state=self._stored_late(seen))
+        self._may_store_late &= not outcome.changed_state  # once a step, since a heartbeat never ends
         return await self._record(_WAIT, seen, outcome, seconds=stood, looks=looks)
 
-    def _late_storage_writes(self, seen: Capture | None) -> tuple[Write, ...]:
-        """Such as an autosave. In a document that nobody has acted in, they are still part of its loading."""
+    def _stored_late(self, seen: Capture | None) -> bool:
+        """As an autosave does. It is no write, since a good agent that has to wait would make one more."""
         is_same_tab = self.tabs.current.id == self._shown.tab
-        return self._storage.writes(self._capture, seen, self._shown) if self._acted_in_document and is_same_tab else ()
+        return self._may_store_late and is_same_tab and bool(self._storage.writes(self._capture, seen, self._shown))
 
     async def _start(self) -> None:
         self._started = True
@@ -230,20 +233,24 @@ class LiveEnvironment:
         await read_hidden_bodies(exchanges, after_upload=bool(self._uploads))
         if news := await self._learn_credentials(exchanges):
             event = without_secrets(event, news)
+        drew = seen is not None and seen.has_more("draws", self._capture)
         await self._keep(seen)
         scrub = self._recorder.redactor.text
         network = network_effects(
             exchanges, before, self._shown, actor, self._uploads, scrub, self._refusals, loaded=loaded
         )
+        if drew and not (network.fetched or network.writes):
+            self._storage.note_generated(before, self._shown)
+        changed_cookies = self._cookies.has_telling_change(is_plain_load=is_plain_load(exchanges))
         if loaded:
-            self._uploads, self._acted_in_document = "", False
+            self._uploads, self._may_store_late = "", False
         outcome = replace(
             outcome,
             loaded=loaded,
             status=network.status,
             fetched=network.fetched,
             writes=network.writes + outcome.writes,
-            changed_cookies=self._cookies.has_telling_change(is_plain_load=is_plain_load(exchanges)),
+            changed_state=outcome.changed_state or network.changed_state or changed_cookies,
             dialogs=self.tabs.take_dialogs(),
             downloads=await self.tabs.take_downloads(),
         )

@@ -33,6 +33,8 @@ async (volo, { budget, endless, shortTimer }) => {
   const dues = [...[...volo.timers.values()].map((timer) => timer.due - now), ...endings().map(([, left]) => left)];
   return {
     document: volo.document,
+    deposits: volo.deposits,
+    draws: volo.draws,
     version: `${volo.document} ${volo.changes} ${volo.wakes}`,
     endless: still ? [] : [...sites].filter(([, seen]) => now - seen <= shortTimer).map(([site]) => site),
     due: volo.sockets.size || loading() ? 0 : dues.length ? Math.max(0, Math.min(...dues)) / 1000 : null,

@@ -27,8 +27,15 @@ class StorageWatch:
         self._scrub = scrub
         self._picked: set[str] = set()
         """Words that the page showed before it stored them. They name its rows, however random they look."""
+        self._generated: set[str] = set()
 
-    def writes(self, before: Capture | None, after: Capture | None, shown: Screen) -> tuple[Write, ...]:
+    def note_generated(self, before: Screen, after: Screen) -> None:
+        """For a step that drew random numbers and asked the server for nothing."""
+        self._generated |= _words_on(after) - _words_on(before)
+
+    def writes(
+        self, before: Capture | None, after: Capture | None, shown: Screen, *, tab_closed: bool = False
+    ) -> tuple[Write, ...]:
         """What a new document changes as it loads is not among them. `shown` is the screen before."""
         if before is None or after is None:
             return ()
@@ -37,7 +44,10 @@ class StorageWatch:
         writes = []
         for origin in sorted(earlier.keys() & later.keys()):
             same_document = earlier[origin]["document"] == later[origin]["document"]
-            old, new = earlier[origin]["storage"], later[origin]["storage" if same_document else "storageAtStart"]
+            old = earlier[origin]["storage"]
+            new = later[origin]["storage" if same_document or tab_closed else "storageAtStart"]
+            if tab_closed:  # its sessionStorage went with it
+                new = {area: items for area, items in new.items() if area == "localStorage"}
             witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
             if theirs := [key for data in witnesses for key in data.get("storedElsewhere", ())]:  # an unrecorded tab's
                 old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
@@ -47,8 +57,8 @@ class StorageWatch:
 
     def _changes(self, before: Storage, after: Storage, shown: Screen) -> list[Write]:
         if new := set(_WORD.findall(repr(after))) - set(_WORD.findall(repr(before))):
-            said = [(node.text, node.attrs) for node in counted_nodes(shown.nodes)]
-            self._picked |= new & set(_WORD.findall(repr((shown.url, said))))
+            found = (new & _words_on(shown)) - self._generated
+            self._picked.update(word for word in found if without_now(word, time.time()) == word)
         return [
             Write(area, self._unless_picked(key), fields)
             for area in sorted(before.keys() & after.keys())
@@ -79,6 +89,10 @@ class StorageWatch:
         """The text without its tokens, and then whichever of those were picked."""
         steady = without_tokens(text)
         return " ".join([steady, *(w for w in _WORD.findall(text) if w in self._picked and w not in steady)])
+
+
+def _words_on(screen: Screen) -> set[str]:
+    return set(_WORD.findall(repr((screen.url, [(node.text, node.attrs) for node in counted_nodes(screen.nodes)]))))
 
 
 def _is_picked_time(value: str) -> bool:

@@ -23,6 +23,8 @@
     late: document.readyState !== "loading", // earlier timers and listeners went unseen
     changes: 0, // the page visibly changed
     wakes: 0, // some script ran, and may have changed what no observer reports
+    deposits: 0, // something went into IndexedDB or a socket
+    draws: 0, // a random number was drawn, perhaps for an id
     timers: new Map(),
     sockets: new Set(),
     watched: new WeakSet(),
@@ -92,6 +94,12 @@
   after(WebSocket.prototype, "send", (socket) => awaitAnswer(socket, ["message", "close"], MAY_ANSWER));
   after(IDBFactory.prototype, "open", (_, __, request) => awaitAnswer(request, ["success", "error", "blocked"], WILL_ANSWER));
   after(IDBDatabase.prototype, "transaction", (_, __, work) => awaitAnswer(work, ["complete", "abort"], WILL_ANSWER));
+  const deposit = () => volo.deposits++, draw = () => volo.draws++;
+  after(WebSocket.prototype, "send", deposit);
+  for (const name of ["add", "put", "delete", "clear"]) after(IDBObjectStore.prototype, name, deposit);
+  for (const name of ["update", "delete"]) after(IDBCursor.prototype, name, deposit);
+  after(Math, "random", draw);
+  for (const name of ["getRandomValues", "randomUUID"]) if (crypto[name]) after(crypto, name, draw);
   for (const name of ["readAsText", "readAsDataURL", "readAsArrayBuffer"]) {
     after(FileReader.prototype, name, (reader) => awaitAnswer(reader, ["loadend"], WILL_ANSWER));
   }

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from email import message_from_bytes, policy
 from urllib.parse import parse_qsl, urlsplit
 
+from ..core.forms import default_button, form_of, is_submit_button
 from ..core.hashing import screenshot_hash
 from ..core.screen import Screen
 from ..core.text import normalize, text_content
@@ -80,7 +81,7 @@ def masked_field_names(screen: Screen, actor: Element | None = None) -> set[str]
             continue
         if not _is_masked(field):
             outside.add(name)
-        elif not (actor and (form := _form_of(field)) and _is_masked(form) and form is not _form_of(actor)):
+        elif not (actor and (form := form_of(field)) and _is_masked(form) and form is not form_of(actor)):
             inside.add(name)
     return inside - outside
 
@@ -89,17 +90,16 @@ def _is_masked(element: Element) -> bool:
     return any(each.has(Flag.MASKED) for each in element.lineage())
 
 
-def _form_of(element: Element) -> Element | None:
-    return next((each for each in element.lineage() if each.tag == "form"), None)
-
-
-def form_values(screen: Screen, masked: Collection[str]) -> Pairs:
+def form_values(screen: Screen, masked: Collection[str], actor: Element | None) -> Pairs:
     """Stands in for a body that the browser does not reveal, as when a form sends a file."""
-    return tuple(
+    button = actor and next(filter(is_submit_button, actor.lineage()), default_button(actor))
+    pressed = ((button.attrs["name"], button.attrs.get("value", "")),) if button and "name" in button.attrs else ()
+    return pressed + tuple(
         (name, "on" if field.has(Flag.CHECKED) else field.value)
         for field in screen.tree.elements
         if field.tag in ("input", "textarea", "select")
         and not is_token_name(name := field.attrs.get("name") or "[field]")
+        and not is_submit_button(field)
         and name not in masked
         and not _is_masked(field)
         and not (field.has(Flag.SECRET) and name == "[field]")
@@ -115,16 +115,22 @@ class Refusals:
         """The marks that a form had before it was refused, since a second refusal looks like the first."""
 
     def came_back_with_errors(self, actor: Element | None, after: Screen, *, loaded: bool) -> bool:
-        if (sent := actor and _form_of(actor)) is None:
+        if (sent := actor and form_of(actor)) is None:
             return False
         shape = _form_shape(sent)
         standing = self._standing.pop(shape, _error_marks(sent))
         forms = (each for each in after.tree.elements if each.tag == "form" and each.visible)
         form = next((each for each in forms if _form_shape(each) == shape), None)
-        is_refused = form is not None and bool(_error_marks(form) - standing)
+        # A script that empties its form after a success may then mark the required fields.
+        was_reset = not loaded and form is not None and _holds_text(sent) and not _holds_text(form)
+        is_refused = form is not None and not was_reset and bool(_error_marks(form) - standing)
         if is_refused and loaded:
             self._standing[shape] = standing
         return is_refused
+
+
+def _holds_text(form: Element) -> bool:
+    return any(field.is_text_field and field.value for field in form.descendants())
 
 
 def _form_shape(form: Element) -> _Shape:

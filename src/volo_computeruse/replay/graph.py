@@ -28,7 +28,7 @@ _CAN_ACT_UNSEEN = frozenset(
 class Visit:
     screen: Screen
     writes: int
-    """A number for the sequence of writes that have landed, and of other steps that changed a cookie."""
+    """A number for the sequence of writes that have landed, and of other steps that changed the state."""
     unseen: int
     """A number for the actions and timers since the last load that showed no effect, and so may have a hidden one."""
     due: float | None
@@ -205,17 +205,17 @@ class Graph:
             return
         if outcome.loaded and not outcome.writes and not outcome.failure and edge.key.kind not in ("back", "forward"):
             asked = {edge.key.value} if edge.key.kind == "navigate" else set()
-            # A click, or an address that redirects, may be what set the cookie. Loading its landing page would not.
-            landed = set() if outcome.changed_cookies and not is_plain else {relative_to(screen.origin, screen.url)}
-            for url in asked if asked and outcome.changed_cookies else asked | landed:
+            # A click, or an address that redirects, may be what made the change. Loading its landing page would not.
+            landed = set() if outcome.changed_state and not is_plain else {relative_to(screen.origin, screen.url)}
+            for url in asked if asked and outcome.changed_state else asked | landed:
                 self._loads[edge.before.writes, url].append(edge)
 
     def _writes_after(self, edge: Edge) -> int:
         before = edge.before
         if landed := sorted(write.identity for write in edge.outcome.writes if write.landed):
             return self._number((before.writes, *landed))
-        if edge.outcome.changed_cookies:
-            return self._number((before.writes, "cookie", before.screen.identity.content, edge.alias))
+        if edge.outcome.changed_state:
+            return self._number((before.writes, before.screen.identity.content, edge.alias))
         return before.writes
 
     def _number(self, sequence: Hashable) -> int:
@@ -231,7 +231,7 @@ def _is_quiet_wait(step: Step, before: Visit, policy: WritePolicy) -> bool:
     happened = outcome.loaded or outcome.dialogs or outcome.downloads or policy.counted(outcome.writes)
     unchanged = step.after is not None and step.after.identity.detail == before.screen.identity.detail
     outlasted_the_timers = before.due is not None and step.due is None
-    return step.event.kind == "wait" and unchanged and not (happened or outlasted_the_timers or outcome.changed_cookies)
+    return step.event.kind == "wait" and unchanged and not (happened or outlasted_the_timers or outcome.changed_state)
 
 
 def _had_no_visible_effect(edge: Edge) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from ..core.events import Write
+from ..core.forms import form_of, is_submit_button
 from ..core.screen import Screen
 from ..core.text import normalize, text_content
 from ..core.tree import Element, Flag
@@ -25,7 +26,7 @@ def _attempt(key: Key, screen: Screen) -> Hashable:
     control = screen.tree.at(key.element)
     if control is None or key.kind not in ("click", "key"):
         return None
-    form = next((element for element in control.lineage() if element.tag == "form"), None)
+    form = form_of(control)
     destination = (form and form.attrs.get("action")) or relative_to(screen.origin, screen.url)
     fields = tuple(
         (field.attrs.get("name"), field.value, field.has(Flag.CHECKED))
@@ -47,4 +48,4 @@ def _attempt(key: Key, screen: Screen) -> Hashable:
 def _submits(key: Key, control: Element) -> bool:
     if key.kind == "key":
         return key.value == "Enter" and control.tag == "input"
-    return control.attrs.get("type", "submit" if control.tag == "button" else "") == "submit"
+    return is_submit_button(control)

@@ -9,9 +9,12 @@ from ..core.volatile import looks_random
 from .secrets import ISSUED
 
 _HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
-_COOKIE_NAME = re.compile(r"sess|token|auth|sid|jwt|secret|login|remember|api.?key", re.I)
+_COOKIE_NAME = re.compile(
+    r"(?<!as)sess|token|auth(?!ors?(?![a-z]))|sid(?![a-z])|jwt|secret|login|remember|api.?key", re.I
+)
 # Removing `true` or `logged-in` from every page would hide nothing, and would garble the page.
 _ORDINARY = re.compile(r".{0,7}|[a-z_-]{0,15}|/.*|\w+://.*", re.S)
+_WORDS = re.compile(r"(?=.{0,40}$)[A-Z]?[a-z]{1,15}(?:(?:[ +/_-]|%20|%2F)[A-Z]?[a-z]{1,15})*")
 _LONG = 16
 _SWITCHES = frozenset({"", '""', "0", "1", "true", "false"})
 _FIELD_NAME = re.compile(r"(?:token|secret|jwt|api.?key|password|authorization|session.?(?:id|key)?)$", re.I)
@@ -28,7 +31,9 @@ def in_headers(headers: Mapping[str, str]) -> Iterator[str]:
 def is_preference(name: str, value: str) -> bool:
     """Whether a cookie is surely no credential, as `theme=dark` is not."""
     return value in _SWITCHES or (
-        value != ISSUED and not _COOKIE_NAME.search(name) and bool(_ORDINARY.fullmatch(value))
+        value != ISSUED
+        and not _COOKIE_NAME.search(name)
+        and bool(_ORDINARY.fullmatch(value) or _WORDS.fullmatch(value))
     )
 
 

@@ -56,6 +56,12 @@ class Exchange(Stored):
     def landed(self) -> bool:
         return self.ask.is_write and self.status < 400
 
+    @property
+    def may_have_acted(self) -> bool:
+        """A link such as /tickets/1/close does its work, and then redirects."""
+        is_own_page = not (self.is_asset or self.follows_write or self.ask.path.startswith("//"))
+        return is_own_page and self.ask.method == "GET" and self.status in (302, 303)
+
 
 class Message(Stored):
     sent: bool

@@ -38,11 +38,14 @@ class Index:
         return self.policy.essence(ask.as_write), () if is_asset else ask.cookies
 
     def counts(self, exchange: Exchange) -> bool:
-        return exchange.landed and not self.policy.ignores(exchange.ask.path)
+        return (exchange.landed or exchange.may_have_acted) and not self.policy.ignores(exchange.ask.path)
 
     def tally(self, exchanges: Iterable[Exchange]) -> State:
         tally = Counter(self.policy.essence(each.ask.as_write) for each in exchanges)
-        return Counter({write: 1 if self.policy.may_repeat(write) else number for write, number in tally.items()})
+        return Counter({write: 1 if self._is_once(write) else number for write, number in tally.items()})
+
+    def _is_once(self, write: Write) -> bool:
+        return write.method == "GET" or self.policy.may_repeat(write)
 
     def begun(self, visit: Visit, before: int = _NEVER) -> State:
         return self.tally(each for each in self._writes[id(visit)] if each.began < before)
