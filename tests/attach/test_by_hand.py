@@ -16,7 +16,7 @@ from volo_computeruse import Recording
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
 
-PASSWORD = "Xk29-plum-Rq7"
+PASSWORD, CITY = "Xk29-plum-Rq7", "abc" * 20
 # Each control is a column as tall as the window, so that the test need not know how tall the toolbar is.
 STYLE = """<style>body {margin: 0; display: flex} form {display: contents}
     a, input, select, button {all: unset; width: 150px; height: 100vh}</style>"""
@@ -26,7 +26,7 @@ FORM = """<title>Form</title><form method=post onsubmit="return confirm('Sure?')
 AGENT = """
 page.get_by_text("Start").click()
 page.fill("[name=user]", "Ann Lee")
-page.fill("[name=city]", "Oslo")
+page.fill("[name=city]", "abc" * 20)
 page.fill("[name=password]", os.environ["PASSWORD"])
 page.check("[name=news]")
 page.select_option("select", "M")
@@ -63,8 +63,8 @@ def test_a_persons_run_is_a_reference_that_an_agent_replays(display, serve, tmp_
             assert "close it when you are done: Finish" in recorder.stderr.readline()
             click(0)
             until_steps(1)
-            # Faster than the recorder, with a slip mended on the way.
-            click(0), do("type", "Ann Lex"), do("key", "BackSpace", "e", "Tab"), do("type", "Oslo")
+            # Faster than the recorder, with a slip mended on the way, and letters that come again.
+            click(0), do("type", "Ann Lex"), do("key", "BackSpace", "e", "Tab"), do("type", "--delay", 40, CITY)
             click(2), do("type", PASSWORD), click(3)
             until_steps(5)
             click(4), do("sleep", 1, "key", "Down", "Return")
@@ -78,10 +78,10 @@ def test_a_persons_run_is_a_reference_that_an_agent_replays(display, serve, tmp_
             recorder.terminate()
     assert recorder.returncode == 0, output
     steps = [(event.kind, event.value) for event in Recording.load(tmp_path / "task.volo").events[1:] if event.is_step]
-    typed = [("type", text) for text in ("Ann Lee", "Oslo", "<secret:PASSWORD>")]
+    typed = [("type", text) for text in ("Ann Lee", CITY, "<secret:PASSWORD>")]
     assert steps[:7] == [("click", ""), *typed, ("check", ""), ("select", "M"), ("click", "")]
     (sent,) = [request.form for request in site.requests if request.method == "POST"]
-    assert sent == {"user": "Ann Lee", "city": "Oslo", "password": PASSWORD, "news": "on", "size": "M"}
+    assert sent == {"user": "Ann Lee", "city": CITY, "password": PASSWORD, "news": "on", "size": "M"}
     assert leaks(contents(tmp_path / "task.volo"), PASSWORD) == []
     site.stop()
     done = volo("replay", task)

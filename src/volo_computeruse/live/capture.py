@@ -33,9 +33,9 @@ def install_script() -> str:
         const volo = {_VOLO};
         volo.look ??= async (options) => {{
             const pending = await ({script("settle.js")})(volo, options);
-            pending.storedElsewhere = volo.storedElsewhere?.();
             if (options.known.includes(pending.version)) return JSON.stringify(pending);
             const seen = {{ ...pending, ...({script("capture.js")})(volo, options.masks, {flags}) }};
+            seen.storedElsewhere = await volo.storedElsewhere?.(seen.storage.localStorage);
             return JSON.stringify(seen);
         }};
     }})()"""

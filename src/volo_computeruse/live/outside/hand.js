@@ -5,6 +5,7 @@
   if (volo.hand) return;
   const CONTROLS = "a[href],button,input,label,summary,[role=button],[role=link],[role=checkbox],[role=tab],[role^=menuitem],[role=option]";
   const FIELDS = "textarea,select,option,input:not([type=checkbox],[type=radio],[type=submit],[type=button],[type=reset],[type=image])";
+  const TEXT_FIELDS = "textarea,input:is(:not([type]),[type=text],[type=password],[type=email],[type=search],[type=tel],[type=url],[type=number])";
   const SLIP = 6;
   const nodes = [], heldKeys = new Set();
   let busy = true, reported = 0, touched = false, edited = null, expected = null, ourKey = null, press = null;
@@ -91,8 +92,11 @@
     node: (number) => nodes[number],
     expectClick: (number) => void (expected = { node: nodes[number] }),
     expectKey: ({ key, last }) => {
-      expected = { key: last };
-      return { isTyping: isTyping(key, focused()), row: focused() === document.body ? -1 : volo.rowOf(focused()) };
+      const field = focused();
+      // A key of ours looks just like the person's next one, and the two could change places. Inserted text has no key.
+      const takesText = key.length === 1 && (field?.matches(TEXT_FIELDS) || field?.isContentEditable);
+      expected = takesText ? null : { key: last };
+      return { takesText, isTyping: isTyping(key, field), row: field === document.body ? -1 : volo.rowOf(field) };
     },
     arrival: () => ({ document: volo.document, url: location.href, referrer: document.referrer, type: performance.getEntriesByType("navigation")[0]?.type }),
   };

@@ -76,7 +76,8 @@ class Person:
         if focus["isTyping"] or key.endswith("Tab"):
             keyboard = self._visit.live.tabs.current.page.keyboard
             with suppress(browser_error()):  # the tab has closed, or it is a key that Playwright has no name for
-                self._visit.call(keyboard.type(key) if len(key) == 1 else keyboard.press(key))
+                strike = keyboard.type if len(key) == 1 else keyboard.press
+                self._visit.call(keyboard.insert_text(key) if focus["takesText"] else strike(key))
             if edit := self._hand(frame, "takeEdit", None):
                 self._unrecorded = Report(frame, edit)
         else:
