@@ -58,6 +58,7 @@ def test_without_reset_a_writing_task_runs_once(live_project, jar):
 
 
 def test_a_site_that_contradicts_the_recording(live_project, jar):
+    live_project.set_task(scenarios="[clean]")
     jar.pages["/"] += "<p id=stamp>Updated today</p>"
     before = live_project.recording.read_bytes()
     done = live_project.volo("record")

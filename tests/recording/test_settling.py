@@ -14,6 +14,8 @@ EFFECTS = {
     "navigation from a timer": "setTimeout(() => location = '/slow', 100)",
     "request": "fetch('/slow').then(done)",
     "requests and timers in turn": "fetch('/slow').then(() => setTimeout(() => fetch('/slow').then(done), 100))",
+    "observers in turn": """const watch = (left) => new IntersectionObserver(
+        (_, self) => (self.disconnect(), left ? watch(left - 1) : done())).observe(this); watch(12)""",
     "chained timers": "setTimeout(() => setTimeout(done, 500), 300)",
     "timer with code in a string": "setTimeout('done()', 200)",
     "interval": "let n = 0, id = setInterval(() => ++n == 3 && (clearInterval(id), done()), 80)",

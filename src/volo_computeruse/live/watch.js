@@ -164,6 +164,8 @@
     }
   };
   volo.observe(document);
+  // Their first callback comes with the next frame, after ours.
+  for (const { prototype } of [ResizeObserver, IntersectionObserver]) after(prototype, "observe", changed);
   for (const type of ["pointermove", "pointerup", "keyup", "resize", "hashchange", "popstate", "message"]) {
     listen.call(window, type, () => volo.wakes++, { capture: true, passive: true });
   }
