@@ -15,7 +15,7 @@ demo: $(DEMO)/.installed
 
 test:
 	$(MAKE) --jobs 2 lint browser
-	$(DEV)/pytest -q -n 4 --dist loadfile
+	$(DEV)/pytest -q -n 4 --dist loadfile --no-loadscope-reorder
 
 browser: $(DEV)/.installed
 	$(DEV)/python scripts/ensure_browser.py
@@ -41,5 +41,6 @@ $(DEMO)/.installed: pyproject.toml
 
 $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(DEV)/pip install --quiet --no-compile --editable ".[dev]"
+	$(DEV)/pip install --quiet uv
+	$(DEV)/uv pip install --quiet --python $(DEV)/python --editable ".[dev]"
 	touch $@

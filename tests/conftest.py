@@ -13,6 +13,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# These go first, so that no worker is left to finish one alone.
+LONGEST_FOLDERS = ("browser", "gate", "tape", "attach", "plugin", "examples", "flows", "test_install.py")
+
+
+def pytest_collection_modifyitems(items):
+    ranks = {name: rank for rank, name in enumerate(LONGEST_FOLDERS)}
+    items.sort(key=lambda item: min(ranks.get(part, len(ranks)) for part in item.nodeid.split("::")[0].split("/")))
 
 
 @pytest.fixture(scope="module")
