@@ -11,7 +11,7 @@ from tests.support.leaks import contents, leaks
 from tests.support.site import Reply, redirect
 from volo_computeruse import ComputerUseReplayServer, Recording, UnseenAction
 
-PASSWORD, SESSION = "Plum-29-Xk7q", "Zq81LmXc0Vb7Nw3Rt5Yh"
+PASSWORD, SESSION, KEY = "Plum-29-Xk7q", "Zq81LmXc0Vb7Nw3Rt5Yh", "k7Fw2Hd9Qs4Jp6Ca"
 FORM = """<!doctype html><title>Log in</title><link rel=stylesheet href=/style.css>
 <p class=gone>Hidden</p><div id=host></div>
 <form method=post><label>User <input name=user></label><input name=k type=password><input type=checkbox name=keep>
@@ -36,7 +36,7 @@ def site(serve):
             "/style.css": Reply(".gone {display: none}", content_type="text/css"),
             "/app.js": Reply(script, content_type="text/javascript"),
             "POST /": redirect("/done"),
-            "/done": f"Done<!-- {SESSION} --><input type=hidden value={SESSION}>",
+            "/done": f"<meta name=api-key content={KEY}>Done<!-- {SESSION} --><input type=hidden value={SESSION}>",
         }
     )
 
@@ -63,7 +63,7 @@ def test_a_trace_with_snapshots_replays_gates_and_exports(traced, site, tmp_path
     task, trace, path = traced(snapshots=True, screenshots=True)
     done = volo("import", trace, path, "--secret", "PASSWORD")
     assert (done.returncode, "`scenarios: [clean]`" in done.stdout, site.requests) == (0, True, []), done.stderr
-    assert [leaks(contents(path), marker) for marker in (PASSWORD, SESSION)] == [[], []]
+    assert [leaks(contents(path), marker) for marker in (PASSWORD, SESSION, KEY)] == [[], [], []]
     recording = Recording.load(path)
     (write,) = [write for step in recording.episodes[0].steps for write in step.outcome.writes]
     assert write.describe() == "POST / k=<secret:PASSWORD> keep=on size=M user=ann"

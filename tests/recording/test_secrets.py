@@ -151,6 +151,18 @@ def test_cookie_values_need_no_name(recorded):
     assert_no_red(recording)
 
 
+def test_a_key_that_the_page_hands_to_its_scripts_needs_no_name(recorded):
+    def agent(page):
+        page.click("button")
+        return page.inner_text("p")
+
+    form = f"""<meta name=api-token content={PLAIN}>
+        <form method=post action=/?as={PLAIN}><input type=hidden name=api_key value=key_4242><button>Revoke</button>"""
+    recording = recorded({"/": form, "POST /": "<p>Revoked"}, agent)
+    assert ("api_key", "key_4242") in recording.episodes[0].steps[-1].outcome.writes[0].fields
+    assert agent(ComputerUseReplayServer(recording).page()) == "Revoked"
+
+
 def test_a_value_that_later_authorizes_is_removed_from_earlier_steps(recorded):
     page = f"""<p style="color: red">{PLAIN}</p><input><script>const key = "{PLAIN}"</script>
         <button onclick="fetch('/api', {{headers: {{aUtHoRiZaTiOn: 'Bearer ' + key}}}})">Call</button>"""

@@ -217,7 +217,7 @@ class LiveEnvironment:
         self._origin = self._origin or origin_of(page.url)
         await done(page.context.add_init_script(install_script()))  # so that a new tab is watched from its first script
         seen = await self._settler.settle()
-        await self._learn_credentials(self._traffic.take())
+        await self._learn_credentials(self._traffic.take(), seen)
         await self._keep(seen)
         self._recorder.begin(self._stored, self._due())
         self._recorder.episode.origin = self._origin  # a known screen keeps the address that the site had then
@@ -231,7 +231,7 @@ class LiveEnvironment:
             self._recorder.redactor.new_document()
         exchanges = self._traffic.take()
         await read_hidden_bodies(exchanges, after_upload=bool(self._uploads))
-        if news := await self._learn_credentials(exchanges):
+        if news := await self._learn_credentials(exchanges, seen):
             event = without_secrets(event, news)
         drew = seen is not None and seen.has_more("draws", self._capture)
         await self._keep(seen)
@@ -260,13 +260,14 @@ class LiveEnvironment:
             self.listener(self._stored, stored)
         return replace(outcome, writes=stored.writes)
 
-    async def _learn_credentials(self, exchanges: Sequence[Exchange]) -> Secrets | None:
+    async def _learn_credentials(self, exchanges: Sequence[Exchange], seen: Capture | None) -> Secrets | None:
         redactor = self._recorder.redactor
         cookies = await done(self.tabs.current.page.context.cookies()) if self.tabs.open else []
         self._cookies.update(cookies, self._shown, exchanges)
         redactor.note_cookies(f"{cookie['name']}={cookie['value']}" for cookie in cookies)
-        headers = [value for each in exchanges for value in credentials.in_headers(each.request.headers)]
-        if news := redactor.learn_credentials(self._cookies.credentials, headers):
+        keys = [value for each in exchanges for value in credentials.in_headers(each.request.headers)]
+        keys += credentials.in_meta_tags(dict(node.attrs) for node in seen.nodes if node.tag == "meta") if seen else ()
+        if news := redactor.learn_credentials(self._cookies.credentials, keys):
             self._recorder.withdraw(news)
         return news
 

@@ -1,11 +1,11 @@
-"""Which cookie and header values are credentials, to be removed wherever a page repeats them."""
+"""Which values of cookies, headers and fields are credentials, to be removed wherever a page repeats them."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from ..core.volatile import looks_random
+from ..core.volatile import is_token_name, looks_random
 from .secrets import ISSUED
 
 _HEADERS = ("authorization", "proxy-authorization", "x-api-key", "x-auth-token")
@@ -40,6 +40,12 @@ def is_preference(name: str, value: str) -> bool:
 def in_fields(fields: Iterable[tuple[str, str]]) -> Iterator[str]:
     """For headers, JSON and web storage, where the name must say so."""
     return (value for name, value in fields if _FIELD_NAME.search(name) and not _ORDINARY.fullmatch(value))
+
+
+def in_meta_tags(tags: Iterable[Mapping[str, str]]) -> Iterator[str]:
+    """The keys that a page hands to its scripts. Not so a hidden field, which may say which key a form revokes."""
+    named = ((attrs.get("name", ""), attrs.get("content", "")) for attrs in tags)
+    return in_fields((name, value) for name, value in named if not is_token_name(name))
 
 
 def names_a_session(cookie_name: str) -> bool:

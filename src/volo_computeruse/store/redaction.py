@@ -104,10 +104,10 @@ class Redactor:
         )
         return map_text(clean, self.text)
 
-    def learn_credentials(self, cookies: Iterable[str], headers: Iterable[str]) -> Secrets | None:
+    def learn_credentials(self, cookies: Iterable[str], keys: Iterable[str]) -> Secrets | None:
         """Returns the values that are news, if any: earlier steps may hold them."""
         tokens = {value: ISSUED for value in cookies if value not in self._entered}
-        for value in headers:  # one that the agent typed must still be matched in replay
+        for value in keys:  # one that the agent typed must still be matched in replay
             tokens[value] = length_token(value) if any(value in text for text in self._entered) else ISSUED
         news = Secrets()
         learned = [

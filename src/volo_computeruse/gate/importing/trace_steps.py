@@ -93,7 +93,9 @@ class _Importer:
     def _learn_secrets(self) -> None:
         for call in self._trace.calls:
             for snapshot in call.snapshots.values():
-                for _, attrs, *_ in elements(snapshot.html()):
+                for tag, attrs, *_ in elements(snapshot.html()):
+                    if tag.lower() == "meta":
+                        self._redactor.learn_credentials((), credentials.in_meta_tags([attrs]))
                     if attrs.get("type", "").lower() == "password" and attrs.get(_VALUE):
                         self._redactor.note_password(attrs[_VALUE])
         for entry in self._trace.requests:
