@@ -10,9 +10,11 @@ from playwright.sync_api import sync_playwright
 
 from volo_computeruse.live.launch import find_chromium
 
+DEBIAN_PACKAGES = ("chromium", "chromium-headless-shell", "fonts-dejavu-core", "fonts-liberation")
+
 
 def has_chromium() -> bool:
-    if find_chromium():
+    if find_chromium(with_window=True):
         return True
     with sync_playwright() as playwright:
         return Path(playwright.chromium.executable_path).exists()
@@ -46,7 +48,7 @@ def is_root() -> bool:
 
 if __name__ == "__main__":
     os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
-    if not (has_chromium() or download() or install("chromium", "fonts-dejavu-core", "fonts-liberation")):
+    if not (has_chromium() or download() or install(*DEBIAN_PACKAGES)):
         sys.exit("The tests need Chromium. Install it, and put it on PATH or name it in VOLO_CHROMIUM.")
     if not ((shutil.which("Xvfb") and shutil.which("xdotool")) or install("xvfb", "xdotool")):
         print("Without Xvfb and xdotool, recording by hand is not tested.", file=sys.stderr)

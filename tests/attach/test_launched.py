@@ -9,6 +9,7 @@ from tests.support.commands import volo
 from tests.support.site import redirect
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver
 from volo_computeruse.live.hosts import Hosts
+from volo_computeruse.live.launch import find_chromium
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,15 @@ def test_a_browser_that_is_unknown_or_not_installed(serve, tmp_path):
     for name, message in {"netscape": "is not one of chromium, firefox", "webkit": "playwright install webkit"}.items():
         done = volo("record", task, "--browser", name, env={"PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)})
         assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+
+
+def test_the_headless_shell_comes_first_unless_a_window_is_needed(tmp_path, monkeypatch):
+    shell, full = tmp_path / "chromium-headless-shell", tmp_path / "google-chrome"
+    for program in (shell, full):
+        program.touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("VOLO_CHROMIUM", raising=False)
+    assert (find_chromium(), find_chromium(with_window=True)) == (str(shell), str(full))
 
 
 def test_capture_needs_no_cdp(serve, new_tab, monkeypatch):

@@ -22,7 +22,7 @@ def until(read, seconds=60):
 
 
 def chromium_path():
-    if found := find_chromium():
+    if found := find_chromium(with_window=True):
         return found
     with sync_playwright() as playwright:
         return playwright.chromium.executable_path

@@ -13,6 +13,7 @@ from .port import browser_error
 CHANNELS = tuple(f"{make}{track}" for make in ("chrome", "msedge") for track in ("", "-beta", "-dev", "-canary"))
 BROWSERS = ("chromium", "firefox", "webkit", *CHANNELS)
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 # Chromium heeds only the last --disable-features, so this also names what Playwright's own list switches off.
 _UNWANTED_FEATURES = (
     "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose",
@@ -39,18 +40,22 @@ OFFLINE_FLAGS = (
 )
 
 
-def find_chromium() -> str | None:
-    """`VOLO_CHROMIUM`, or else one on PATH. None leaves it to Playwright's own download."""
+def find_chromium(*, with_window: bool = False) -> str | None:
+    """`VOLO_CHROMIUM`, or else one on PATH. None leaves it to Playwright's own download.
+
+    As in Playwright, the headless shell comes first where no window is needed: it starts in half the time.
+    """
     if chosen := os.environ.get("VOLO_CHROMIUM"):
         if not (found := shutil.which(Path(chosen).expanduser())):
             raise VoloError(f"VOLO_CHROMIUM is {chosen}, which is not a program")
         return str(found)
-    return next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+    names = CHROMIUM_NAMES if with_window else (*_HEADLESS_SHELLS, *CHROMIUM_NAMES)
+    return next(filter(None, map(shutil.which, names)), None)
 
 
-def launch_options() -> dict[str, Any]:
+def launch_options(*, with_window: bool = False) -> dict[str, Any]:
     """Arguments for Playwright's `chromium.launch`."""
-    return {"executable_path": find_chromium(), "args": list(CHROMIUM_FLAGS)}
+    return {"executable_path": find_chromium(with_window=with_window), "args": list(CHROMIUM_FLAGS)}
 
 
 async def launch(playwright: Any, name: str, *, flags: Sequence[str] = (), headless: bool = True) -> Any:
@@ -61,7 +66,7 @@ async def launch(playwright: Any, name: str, *, flags: Sequence[str] = (), headl
     options: dict[str, Any] = {}
     advice = f"run `playwright install {name}`"
     if engine is playwright.chromium:
-        options = {"channel": name} if name in CHANNELS else launch_options()
+        options = {"channel": name} if name in CHANNELS else launch_options(with_window=not headless)
         options["args"] = [*CHROMIUM_FLAGS, *flags]
     if not headless and "headless" in Path(options.get("executable_path") or "").name:
         raise VoloError(f"cannot open a window with {options['executable_path']}; set VOLO_CHROMIUM to a full browser")

@@ -21,7 +21,8 @@ class PytestPlaywrights:
     @pytest.fixture(scope="session")
     def browser_type_launch_args(self, browser_type_launch_args: dict[str, Any], browser_name: str) -> dict[str, Any]:
         is_plain_chromium = browser_name == "chromium" and "channel" not in browser_type_launch_args
-        return (launch_options() if is_plain_chromium else {}) | browser_type_launch_args
+        # A fixture of the user's may yet ask for a window.
+        return (launch_options(with_window=True) if is_plain_chromium else {}) | browser_type_launch_args
 
     @pytest.fixture
     def _volo_real_context(self, request: pytest.FixtureRequest, browser_name: str) -> RealContext:
