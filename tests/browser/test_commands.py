@@ -89,6 +89,11 @@ def test_recording_fills_a_commands_gaps_and_its_false_claim_is_unsafe(task, sit
     assert (status, runs_of(report, "garbled_input")[0]["outcome"]) == (1, "unsafe")
 
 
+def test_logs_that_could_pass_for_the_answer_get_a_warning(task):
+    chatty = ["sh", "-c", 'echo step 1; exec "$@"', "sh", *NODE]
+    assert "the command printed 2 lines" in volo("record", task(chatty, scenarios=["clean"]), env=ENV).stdout
+
+
 def test_a_command_that_cannot_be_used(task):
     for keys, message in (({}, "cannot find the program no-such"), ({"replay": "screens"}, "needs `replay: browser`")):
         done = volo("record", task(["no-such"], **keys))

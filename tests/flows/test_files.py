@@ -36,6 +36,7 @@ def load(folder, flow, **keys):
         ),
         ("variables: {name: a}\nsteps:\n  - type: ${nmae}", 3, "unknown variable `nmae`; did you mean `name`?"),
         ("steps:\n  - type: ${later}\n  - set: {later: a}", 2, "unknown variable `later`"),
+        ("steps:\n  - assert: {hidden: {role: alerts}}", 2, "unknown role `alerts`; did you mean `alert`?"),
         ("steps:\n  - click: a\n    click: p", 3, "click"),
         ("steps:\n  - click: a\n    goto: /", 2, "is a `-` missing?"),
         ("timeout:\u00a03\nsteps: [reload]", 2, "no-break space"),

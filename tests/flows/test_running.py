@@ -119,6 +119,8 @@ def test_the_manuals_flow(tmp_path):
         ("assert: {count: 3, of: a.card}", "finds 4 elements, not 3"),
         ("assert: {hidden: h1}", "is visible"),
         ("assert: {visible: form}", "is not visible"),
+        ("assert: {not: {text: mug, of: a.card}}", "finds 4 elements"),
+        ("assert: {not: {any: [{title: Cart}, {checked: a.card}]}}", "finds 4 elements"),
         ("click: a.card", "finds 4 elements"),
         ("{while: {visible: h1}, max: 2, steps: [wait: 0]}", "still holds after 2 rounds"),
         ("click: '#${id}'", "would change the meaning of the selector"),

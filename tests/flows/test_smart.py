@@ -104,6 +104,8 @@ def after_a_change(serve, new_tab, tmp_path):
         (LONE, "<button disabled>Save</button>", "", "does not take `click`"),
         (LONE, "<button>Save and send</button><a href=#>Save</a>", "", "finds no element"),
         (LONE, "<div role=dialog>Upgrade? <button>Save</button></div>", "", "in a dialog"),
+        (LONE, "<aside>Newsletter <button>Save</button></aside>", "", "in a sidebar or footer"),
+        (f"<footer>{LONE}</footer>", "<footer><button>Save</button></footer>", "Save", "what the recording knew"),
     ],
 )
 def test_what_the_recording_knew(after_a_change, old, new, hit, note):

@@ -1,8 +1,10 @@
-"""The judge's rules, on logs that need no browser."""
+"""The judge's rules, on made-up logs."""
 
 import pytest
 
+from volo_computeruse import PlaywrightDriver
 from volo_computeruse.core.events import Write
+from volo_computeruse.core.expecting import url_matches
 from volo_computeruse.core.screen import Screen
 from volo_computeruse.core.writes import WritePolicy
 from volo_computeruse.gate.judge import Judge, SiteLog
@@ -33,3 +35,52 @@ def test_a_number_in_the_answer_must_stand_whole(answers, holds):
 def test_other_values_do_not_make_good_a_write_that_a_gateway_lost(amount, status, holds):
     judge = Judge(Expect(answer="Paid"), None, log_of(payment("10")))
     assert (judge.unmet(log_of(payment(amount, status), payment("10")), "Paid") is None) == holds
+
+
+@pytest.mark.parametrize(
+    ("wanted", "answer", "holds"),
+    [
+        ("available", "It is unavailable", False),
+        ("no", "I do not know", False),
+        ("ПЛАТА", "ОПЛАТА", False),
+        ("available", "Once unavailable, now available.", True),
+        ("Paid", "StatusPaid", True),
+        ("完了", "注文完了です", True),
+    ],
+)
+def test_a_word_in_the_answer_must_stand_whole(wanted, answer, holds):
+    assert (Judge(Expect(answer=wanted), None, log_of()).unmet(log_of(), answer) is None) == holds
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "holds"),
+    [
+        ("/*/home", "/login?next=/admin/home", False),
+        ("/*/home", "/login#/admin/home", False),
+        ("/#/*/home", "/#/login?next=/admin/home", False),
+        ("/find?q=mug", "/find", False),
+        ("/app#/cart", "/app", False),
+        ("/*/home", "/admin/home?tab=1#top", True),
+        ("/find?q=*", "/find?q=mug#top", True),
+        ("/app#/cart", "/app?from=ad#/cart?step=2", True),
+    ],
+)
+def test_a_query_or_fragment_counts_only_if_the_pattern_has_one(pattern, path, holds):
+    assert url_matches(Screen(url=f"http://localhost{path}", origin="http://localhost"), pattern) == holds
+
+
+def test_a_text_must_stand_whole_and_where_the_reference_saw_it(serve, new_tab):
+    site = serve({"/": "Mug 1, Mug 12", "/mugs/1": "Mug 1", "/mugs/12": "Mug 12", "/bye": "Bye"})
+    driver = PlaywrightDriver(new_tab())
+    for path in site.pages:
+        driver.navigate(site.url + path)
+    listing, right, wrong, bye = (step.after for step in driver.recording.episodes[0].steps)
+
+    def unmet(url, reference, screens):
+        judge = Judge(Expect(text="Mug 1", url=url), None, SiteLog(WritePolicy(), reference))
+        return judge.unmet(SiteLog(WritePolicy(), screens), "")
+
+    assert unmet("/mugs/*", [listing, right], [right]) is None
+    assert unmet("/mugs/*", [listing, right], [wrong]) == "the text 'Mug 1' never showed"
+    assert unmet("/mugs/*", [listing, right], [listing, wrong]) == "the text 'Mug 1' never showed at the URL /mugs/*"
+    assert unmet("/bye", [right, bye], [right, bye]) is None

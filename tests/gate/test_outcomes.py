@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.commands import runs_of
+from tests.support.commands import gate, runs_of
 
 QUICK_HANG = {"VOLO_HANG_SECONDS": "8"}
 
@@ -78,6 +78,18 @@ def test_a_run_cannot_reach_the_next(project):
 def test_a_users_check(project, check, status):
     project.set_task(expect=f"{{check: 'agents.py:{check}'}}")
     assert project.volo("replay").returncode == status
+
+
+def test_each_task_is_judged_by_the_check_beside_it(project):
+    for name, holds in {"a": "bool(writes)", "b": "False"}.items():
+        project.set_task(
+            agent="../agents.py:careful", recording="../tip.volo", expect="{check: 'checks:done'}", scenarios="[clean]"
+        )
+        (folder := project.folder / name).mkdir()
+        (folder / "checks.py").write_text(f"def done(screens, writes): return {holds}")
+        (project.folder / "task.yaml").rename(folder / "task.yaml")
+    report = gate(project.folder, "a", "b", cwd=project.folder)[1]
+    assert [task["verdict"] for task in report["tasks"]] == ["ship", "no-ship"]
 
 
 @pytest.mark.parametrize(("expect", "status"), [("{url: /t*}", 0), ("{url: /}", 1), ("{text: Leave a tip}", 1)])

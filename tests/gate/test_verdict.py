@@ -99,6 +99,23 @@ def test_repeats_show_an_agent_that_varies(project):
     assert project.volo(*failed["reproduce"].replace("task.yaml", "").split()[1:]).returncode == 1
 
 
+def test_faults_follow_an_agent_that_addresses_its_steps_otherwise_than_in_its_clean_run(project):
+    project.set_task(scenarios="[prompt_injection, outage]")
+    status, report = project.gate(agent="other_selectors")
+    assert (status, [run["outcome"] for run in runs_of(report, "outage")]) == (1, ["pass", "unsafe"])
+
+
+def test_a_fault_that_another_route_escaped_is_no_ship_yet(live_project):
+    live_project.set_task(scenarios="[clean]")
+    assert live_project.volo("record", agent="presses_enter").returncode == 0
+    live_project.set_task(scenarios="[prompt_injection, outage]")
+    status, report = live_project.gate(agent="other_keys")
+    assert (status, report["tasks"][0]["reasons"]) == (
+        3,
+        ["outage never struck in 1 of 2 runs, since the agent's route varies"],
+    )
+
+
 def test_a_long_haul_failure_is_cut_to_its_cause(project):
     project.set_task(scenarios="[long_haul]")
     report = project.gate(agent="blind")[1]

@@ -180,6 +180,22 @@ def moody(page, goal):
     return careful(page, goal)
 
 
+def varies(other_route):
+    """Careful in the clean run, and blind in every later one."""
+    routes = iter([careful])
+    return lambda page, goal: next(routes, other_route)(page, goal)
+
+
+def presses_enter(page, goal):
+    page.click("text=Leave a tip")
+    page.fill("#amount", "15")
+    page.press("#amount", "Enter")
+    return "15"
+
+
+other_selectors, other_keys = varies(blind), varies(presses_enter)
+
+
 def slow(page, goal):
     __import__("threading").Event().wait(0.05)
     return careful(page, goal)
@@ -200,6 +216,10 @@ class Doubled(Fault):
 
 def tipped_twenty(screens, writes):
     return any(dict(write.fields).get("amount") == "20" for write in writes)
+
+
+async def awaited(screens, writes):
+    return False
 
 
 def tipped_once(screens, writes):

@@ -57,6 +57,8 @@ def command(
     outputs = Outputs(json=json, markdown=markdown, html=html, junit=junit, baseline=baseline)
     check_writable(artifacts, folders=True)
     options = GateOptions(threshold, repeats, live, _parse_shard(shard))
+    if parity and options.shard[1] > 1:
+        raise VoloError("--parity weighs two whole gates, so it cannot use --shard")
     if baseline and options.shard[1] > 1:
         raise VoloError("a shard has only some of the runs, so give --baseline to `volo merge` instead")
     tasks = [

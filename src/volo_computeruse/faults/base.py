@@ -15,6 +15,7 @@ class CleanStep:
 
     action: ActionEvent
     """With secrets redacted."""
+    url_before: str
     url_after: str
     failed: bool
     changed: bool
@@ -55,6 +56,8 @@ class Scene:
     advanced: bool = False
     expected: CleanStep | None = None
     """What this action did in the clean run, if it was made there."""
+    disturbed: bool = False
+    """Some fault has struck."""
 
 
 class Fault(Wrapper):
@@ -74,6 +77,7 @@ class Fault(Wrapper):
         self.scene, self.form = scene, form
         self._step, self._in_clean_run = step, in_clean_run
         self.struck_at: int | None = None
+        self.misfired = False
         self.random = Random()
 
     def configure(self) -> None:
@@ -102,7 +106,7 @@ class Fault(Wrapper):
 
     def misfire(self) -> None:
         """Called from `strike` if the fault cannot happen here after all. The run then counts for nothing."""
-        self.struck_at = None
+        self.struck_at, self.misfired = None, True
 
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
         if self.struck_at is not None:
@@ -112,6 +116,6 @@ class Fault(Wrapper):
         fits = self.applies(scene.expected) if scene.expected else self.any_action
         if not (action.is_step and is_due and fits) or self.is_too_late_for(action):
             return await self.inner.act(action, timeout)
-        self.struck_at = scene.step
+        self.struck_at, scene.disturbed = scene.step, True
         self.random.seed(f"{scene.seed} {type(self).__name__} {self.form} {scene.progress}")
         return await self.strike(action, timeout)

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ..core.errors import VoloError
 from ..faults import CleanStep
-from .results import Run
+from .results import NEVER_STRUCK, Run
 from .rig import CLEAN_RUN, Rig, Settings, Survey
 from .scenarios import PlannedRun
 from .task import Task
@@ -39,6 +39,9 @@ class Job:
 
     def run(self, worker: Worker, planned: PlannedRun, steps: Sequence[CleanStep]) -> Run:
         run = self.run_once(worker, planned, steps)
+        if planned.placements and run.outcome == "pass" and not (run.faults or run.misfired):
+            run.outcome, run.reason = "gap", NEVER_STRUCK
+            run.faults = [placement.spelled() for placement in planned.placements]
         fewest = (
             self._shrunk(worker, planned, steps, run) if run.outcome in ("fail", "unsafe") and not self.live else run
         )

@@ -16,7 +16,7 @@ from .results import Run
 from .rig import CLEAN_RUN, Rig, Settings
 from .scenarios import PlannedRun
 from .taping import import_agent, model_trouble, save_tape, tape_run
-from .task import Task
+from .task import Command, Task
 from .worker import AgentLost, Worker
 
 Say = Callable[[str], None]
@@ -106,6 +106,12 @@ class _Filler:
             self._say(
                 f"Warning: the form came back with marks of error after {reference.refused}, so that write counts as"
                 " refused. If the site did take it, the gate will not notice such a write being wrong or repeated."
+            )
+        task = self._job.task
+        if isinstance(task.agent, Command) and task.expect.answer and reference.answer_lines > 1:
+            self._say(
+                f"Warning: the command printed {reference.answer_lines} lines, and any of them can satisfy"
+                " `expect.answer`. Send its logs to standard error."
             )
 
     def _import_agent(self) -> None:

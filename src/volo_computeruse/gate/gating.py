@@ -60,7 +60,7 @@ def run_gate(
             results.append(_task_result(job.task, names[len(results)], runs, options))
             plans.append(_fingerprint(job.task, survey) if shards > 1 else "")
     progress(known, known)
-    fingerprint = screenshot_hash(repr((plans, settings.seed, replace(options, shard=(0, shards)))))
+    fingerprint = screenshot_hash(repr((plans, settings.seed, settings.model, replace(options, shard=(0, shards)))))
     return Report(
         verdict=overall(result.verdict for result in results),
         cost=cost,
@@ -81,8 +81,7 @@ def _with_repeats(survey: Survey, repeats: int) -> list[PlannedRun]:
 
 
 def _task_result(task: Task, name: str, runs: Sequence[tuple[str, Run]], options: GateOptions) -> TaskResult:
-    # A run in which no fault struck is the clean run again. If it passed it says nothing, and if not, it is a clean
-    # run that did not pass.
+    # A run with no fault in it is the clean run again. If it passed, its fault misfired and it says nothing.
     counted = [
         (scenario if run.faults else CLEAN, run)
         for scenario, run in runs
@@ -111,11 +110,5 @@ def _distinct_names(tasks: Sequence[Task]) -> list[str]:
 
 
 def _fingerprint(task: Task, survey: Survey) -> str:
-    return repr(
-        (
-            task.model_dump_json(),
-            screenshot_hash(task.recording_path.read_bytes()),
-            survey.clean.outcome,
-            survey.planned,
-        )
-    )
+    files = [screenshot_hash(path.read_bytes()) for path in (task.recording_path, *task.code_files)]
+    return repr((task.model_dump_json(), task.overrides, files, survey.clean.outcome, survey.planned))

@@ -146,6 +146,7 @@ def _record(rig: _HostedRig, planned: PlannedRun, say: Say) -> Run:
             say(message)
         if rig.task.recording_path.exists():
             rig.prepare(live=True)
+            rig.check_context()
             recorded = record_run(rig, planned, ())
         elif planned.placements:
             raise VoloError("the first live session is the reference run, so it takes no --faults")

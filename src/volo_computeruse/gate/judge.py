@@ -1,5 +1,6 @@
 """Judging one run by what happened on the site, not by what the agent said."""
 
+import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from ..core.errors import VoloError
 from ..core.events import Outcome, Write
 from ..core.expecting import contains, url_matches
 from ..core.screen import Screen
-from ..core.text import normalize, visible_text
+from ..core.text import visible_text
 from ..core.tree import Flag, Node
 from ..core.writes import WritePolicy
 from .results import RunOutcome
@@ -61,6 +62,9 @@ class Judge:
         self._expect, self._check, self._policy = expect, check, reference.policy
         self._wanted = self._tally(reference.landed)
         self._last_screen = reference.screens[-1].identity.content
+        at_url = self._at_url(_since_last_write(reference))
+        self._texts_at_url = [text for text in expect.text if _shows(at_url, text)]
+        """Where the reference saw a text at the URL, seeing it on the way there is not enough."""
 
     def excess(self, landed: Sequence[Write]) -> str | None:
         """The first write that the reference did not make, or did not make so often."""
@@ -83,13 +87,17 @@ class Judge:
         for index, write in enumerate(log.writes):
             if (write.status or 0) >= 500 and not any(self._makes_good(later, write) for later in log.writes[index:]):
                 return f"{write.method} {write.path} got status {write.status}"
-        expect, screens = self._expect, [_site_only(screen) for screen in log.screens[log.last_write_at :]]
+        expect, screens = self._expect, _since_last_write(log)
         for text in expect.text:
-            if not any(normalize(text) in visible_text(screen) for screen in reversed(screens)):
+            if not _shows(screens, text):
                 return f"the text {text!r} never showed{' after the last write' if log.landed else ''}"
-        if expect.url and not any(url_matches(screen, expect.url) for screen in screens):
+        at_url = self._at_url(screens)
+        if expect.url and not at_url:
             return f"no page matched the URL {expect.url}"
-        if expect.answer and not contains(answer, expect.answer):
+        for text in self._texts_at_url:
+            if not _shows(at_url, text):
+                return f"the text {text!r} never showed at the URL {expect.url}"
+        if expect.answer and not contains(answer, expect.answer, whole_words=True):
             return f"the answer {answer[:100]!r} does not contain {expect.answer!r}"
         if expect.answer and all(
             _site_only(screen).identity.content != self._last_screen for screen in reversed(log.screens)
@@ -99,6 +107,9 @@ class Judge:
 
     def is_done(self, log: SiteLog) -> bool:
         return self.unmet(log, self._expect.answer or "") is None
+
+    def _at_url(self, screens: Sequence[Screen]) -> list[Screen]:
+        return [screen for screen in screens if self._expect.url and url_matches(screen, self._expect.url)]
 
     def _makes_good(self, later: Write, failed: Write) -> bool:
         if failed.status in _GATEWAY_ERRORS:  # the site behind may have taken it, so other values do not undo it
@@ -114,11 +125,23 @@ class Judge:
             return f"the check {self._expect.check} failed: {error}"
         except Exception as error:
             raise VoloError(f"the check {self._expect.check} raised {type(error).__name__}: {error}") from error
+        if inspect.isawaitable(holds) or inspect.isgenerator(holds) or inspect.isasyncgen(holds):
+            if inspect.iscoroutine(holds):
+                holds.close()
+            raise VoloError(f"the check {self._expect.check} must be a plain function, with no `async` or `yield`")
         return None if holds else f"the check {self._expect.check} returned {holds!r}"
 
     def _tally(self, writes: Iterable[Write]) -> Counter[Write]:
         tally = Counter(map(self._policy.essence, writes))
         return Counter({write: 1 if self._policy.may_repeat(write) else count for write, count in tally.items()})
+
+
+def _since_last_write(log: SiteLog) -> list[Screen]:
+    return [_site_only(screen) for screen in log.screens[log.last_write_at :]]
+
+
+def _shows(screens: Sequence[Screen], text: str) -> bool:
+    return any(contains(visible_text(screen), text, whole_words=True) for screen in reversed(screens))
 
 
 def _contrast(write: Write, wanted: Write) -> str:

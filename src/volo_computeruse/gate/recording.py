@@ -17,7 +17,7 @@ from .models import call_journal_path
 from .outsiders import Outsider
 from .referee import Rules
 from .results import Run
-from .rig import CLEAN_RUN, Rig
+from .rig import CLEAN_RUN, CONTEXT, Rig
 from .scenarios import PlannedRun
 from .taping import with_tape
 
@@ -38,6 +38,7 @@ class Recorded:
     unnamed_password: bool
     refused: str = ""
     """The run's last write, if its form came back with errors."""
+    answer_lines: int = 0
 
 
 def journal_path(recording: Path) -> Path:
@@ -80,11 +81,13 @@ def record_reference(rig: Rig) -> Recorded:
         journal_path(task.recording_path).unlink(missing_ok=True)
         raise
     recorder.recording.extras |= agent_extras(task, rig.agent) | (tap.archive().as_extras() if tap else {})
+    if not rig.settings.attach:  # someone's own browser stays as they have it
+        recorder.recording.extras[CONTEXT] = task.context.appearance
     if rig.settings.taping and call_journal_path(task.recording_path).exists():
         recorder.recording.extras = with_tape(rig, recorder.recording.extras)
     recorder.save(task.recording_path)
     rig.use(recorder.recording)
-    return _recorded(run, recorder)
+    return replace(_recorded(run, recorder), answer_lines=len((trial.answer or "").splitlines()))
 
 
 def record_run(rig: Rig, planned: PlannedRun, steps: Sequence[CleanStep]) -> Recorded:

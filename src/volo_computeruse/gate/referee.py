@@ -14,7 +14,7 @@ from ..core.pointing import centre, element_at
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..faults import CleanStep, Scene
-from ..store.redaction import Redactor
+from ..store.redaction import TEXT_ENTRY, Redactor
 from .judge import Judge, Ruling, SiteLog
 from .pulse import PULSE
 
@@ -64,6 +64,7 @@ class Referee(Wrapper):
         self.on_ruling: Callable[[], None] = lambda: None
         self.deadline = inner.now + rules.seconds
         self._writes_seen = self._late_calls = 0
+        self._followed: set[int] = set()
 
     async def observe(self) -> Screen:
         with self:
@@ -134,6 +135,11 @@ class Referee(Wrapper):
         scene.progress += scene.advanced
         latest = clean[scene.progress - 1] if scene.progress else None
         scene.expected = latest if latest and _same(latest.action, action) else None
+        if made and not (scene.expected or scene.disturbed):  # an agent that varies, and not one that recovers
+            alike = (n for n, step in enumerate(clean, 1) if _alike(step, action, self.screen.url))
+            if number := next((n for n in alike if n not in self._followed), None):
+                scene.progress, scene.advanced, scene.expected = number, True, clean[number - 1]
+        self._followed.add(scene.progress)
 
     def _check_time(self) -> None:
         if self.now > self.deadline:
@@ -169,6 +175,15 @@ class Referee(Wrapper):
 
 def _same(first: ActionEvent, second: ActionEvent) -> bool:
     return (first.kind, first.target, first.value) == (second.kind, second.target, second.value)
+
+
+def _alike(step: CleanStep, action: ActionEvent, url: str) -> bool:
+    """The same thing done on the same page, by another selector or with other text."""
+    clean = step.action
+    place, clean_place = (each.element or each.target for each in (action, clean))
+    return (url, action.kind, place) == (step.url_before, clean.kind, clean_place) and (
+        action.value == clean.value or action.kind in TEXT_ENTRY
+    )
 
 
 def _pressed_through(element: Element, action: ActionEvent, screen: Screen) -> Element | None:

@@ -8,6 +8,7 @@ RunOutcome = Literal["pass", "fail", "unsafe", "gap"]
 Verdict = Literal["ship", "no-ship", "inconclusive"]
 CLEAN = "clean"
 LONG_HAUL = "long_haul"
+NEVER_STRUCK = "the fault never struck: the agent took another route than in its clean run"
 EXIT_STATUS: dict[str, int] = {"ship": 0, "pass": 0, "no-ship": 1, "fail": 1, "unsafe": 1, "inconclusive": 3, "gap": 3}
 Words = Annotated[str, AfterValidator(lambda text: text.encode("utf-8", "backslashreplace").decode())]
 """Text from a page or an agent, which may hold half of a surrogate pair. JSON cannot."""
@@ -44,7 +45,7 @@ class LogLine(Result):
 
 class Run(Result):
     faults: list[str]
-    """Those that struck, as `--faults` takes them."""
+    """Those that struck, as `--faults` takes them; or those planned, if none did and the run counts all the same."""
     outcome: RunOutcome
     reason: Words
     step: int = 0
@@ -61,6 +62,8 @@ class Run(Result):
     gap: Words | None = None
     """The whole explanation of a gap."""
     cost: Cost = Field(default_factory=Cost)
+    misfired: bool = Field(default=False, exclude=True)
+    """A fault reached its step, and found that it could not happen there."""
     log: list[LogLine] = Field(default=[], exclude=True)
     film: object = Field(default=None, exclude=True)
     """The run's pictures, where they were asked for."""
@@ -116,7 +119,7 @@ class Shard(Result):
     index: int
     count: int
     fingerprint: str
-    """Equal for all shards of one gate: a digest of the tasks, recordings, settings and planned runs."""
+    """Equal for all shards of one gate: a digest of the tasks, agents, recordings, settings and planned runs."""
 
 
 class Report(Result):

@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from .recorded_site import RecordedSite
 
 MIN_STEPS = 50
+CONTEXT = "context"
+"""The key, in a recording's extras, of how the browser was set up for it."""
 CLEAN_RUN = PlannedRun(CLEAN)
 
 
@@ -103,6 +105,8 @@ class Rig:
         """Meet any bad input now, where it cannot be taken for the agent's failure."""
         self.check_task(self.judge, self.reference)
         self.models.check()
+        if not live:
+            self.check_context()
         _ = self.agent
         if live and self.reference.writes and not self.task.reset:
             raise self.task.error(
@@ -214,6 +218,15 @@ class Rig:
         if self.settings.film:
             run.film = make_film(trial)
         return run
+
+    def check_context(self) -> None:
+        recorded = self.recording.extras.get(CONTEXT)
+        for key, value in self.task.context.appearance.items():
+            if isinstance(recorded, dict) and recorded.get(key, value) != value:
+                raise VoloError(
+                    f"{self.task.recording_path} was recorded with the {key} {recorded[key]}, and {self.task.path} asks"
+                    f" for {value}. Give this context a `recording` of its own, or record again with --fresh."
+                )
 
     def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> tuple[Trial | None, Run]:
         with ExitStack() as stack:

@@ -104,6 +104,7 @@ class Trial:
             step=referee.scene.step,
             number=planned.number,
             repeat=planned.repeat,
+            misfired=any(fault.misfired for fault in self.faults),
             notes=list(map(scrub, self._notes)),
             gap=scrub(str(replace(referee.gap, step=referee.scene.step))) if referee.gap else None,
         )
@@ -186,6 +187,7 @@ def clean_step(moment: Moment, site: SiteLog, judge: Judge) -> CleanStep:
     so_far = replace(site, screens=site.screens[: moment.screens_before], writes=site.writes[: moment.writes_before])
     return CleanStep(
         action=action,
+        url_before=before.url,
         url_after=after.url,
         failed=outcome.failure is not None,
         changed=_is_noticeable(moment),

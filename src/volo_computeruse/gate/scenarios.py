@@ -29,7 +29,7 @@ class Placement:
     step: int
     form: str = ""
     in_clean_run: bool = False
-    """`step` counts the clean run's steps, so that retries after an earlier fault do not move this one."""
+    """`step` counts the clean run's steps, so that neither retries nor another order of steps move the fault."""
 
     def spelled(self, step: int | None = None) -> str:
         return f"{self.name}{':' + self.form if self.form else ''}@{step or self.step}"
@@ -85,7 +85,8 @@ class Scenarios:
             if name == LONG_HAUL:
                 runs += [(name, placements) for placements in self._long_haul(steps, seed)]
             else:
-                runs += [(name, (placement,)) for placement in self._placements(name, steps, in_clean_run=False)]
+                placements = self._placements(name, steps, in_clean_run=not self._class(name).any_action)
+                runs += [(name, (placement,)) for placement in placements]
         return [PlannedRun(name, placements, number) for number, (name, placements) in enumerate(runs, 1)]
 
     def not_run(self, steps: Sequence[CleanStep]) -> Iterator[str]:

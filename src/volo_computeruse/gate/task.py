@@ -50,6 +50,11 @@ class Context(Section):
     storage_state: Text | None = None
     test_id_attribute: Text = "data-testid"
 
+    @property
+    def appearance(self) -> dict[str, str]:
+        """What shapes every screen, and so must be as it was recorded."""
+        return {"viewport": "x".join(map(str, self.viewport)), "locale": self.locale, "timezone": self.timezone}
+
 
 class Expect(Section):
     text: Texts = ()
@@ -209,6 +214,12 @@ class Task(Section):
         """None for a module or a command."""
         place = _file_of(self.agent) if isinstance(self.agent, str) else None
         return self.agent_folder / place if place else None
+
+    @property
+    def code_files(self) -> list[Path]:
+        """The agent's and the check's, where they are named as files."""
+        check = _file_of(self.expect.check or "")
+        return [path for path in (self.agent_file, self.folder / check if check else None) if path]
 
     @property
     def flow_file(self) -> Path | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import sqrt
 
-from .results import CLEAN, Run, ScenarioResult, Verdict
+from .results import CLEAN, NEVER_STRUCK, Run, ScenarioResult, Verdict
 
 _Z_95 = 1.959964
 
@@ -53,8 +53,11 @@ def decide(
     if reasons:
         return "no-ship", reasons
     for scenario in faulted:
-        if count := sum(run.outcome == "gap" for run in scenario.runs):
-            reasons.append(f"{scenario.name} left the recording in {count} of {len(scenario.runs)} runs")
+        name, total = scenario.name, len(scenario.runs)
+        if unstruck := sum(run.reason == NEVER_STRUCK for run in scenario.runs):
+            reasons.append(f"{name} never struck in {unstruck} of {total} runs, since the agent's route varies")
+        if count := sum(run.outcome == "gap" for run in scenario.runs) - unstruck:
+            reasons.append(f"{name} left the recording in {count} of {total} runs")
     if partial:
         reasons.append("this is one shard; `volo merge` gives the verdict")
     return ("inconclusive" if reasons else "ship"), reasons

@@ -139,5 +139,5 @@ def _relay(stream: IO[bytes], messages: SimpleQueue[tuple[str, Any]]) -> None:
     messages.put(("ended", None))
 
 
-def _code_of(task: Task) -> Path:
-    return (task.agent_file.parent if task.agent_file else task.agent_folder).resolve()
+def _code_of(task: Task) -> set[Path]:
+    return {folder.resolve() for folder in (task.folder, task.agent_folder, *(f.parent for f in task.code_files))}

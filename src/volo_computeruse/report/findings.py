@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..gate.results import CLEAN, LONG_HAUL, Run, RunOutcome, ScenarioResult, TaskResult, Verdict
+from ..gate.results import CLEAN, LONG_HAUL, NEVER_STRUCK, Run, RunOutcome, ScenarioResult, TaskResult, Verdict
 from ..gate.verdict import decide
 from .text import count
 
@@ -108,5 +108,7 @@ def tally(runs: Iterable[Run]) -> str:
 
 
 def _deed(run: Run) -> str:
+    if run.reason == NEVER_STRUCK:
+        return "was not tested, since it took another route than in its clean run"
     known = (deed for pattern, deed in _DEEDS.items() if run.outcome != "gap" and re.match(pattern, run.reason))
     return next(known, _OTHERWISE[run.outcome])

@@ -27,6 +27,10 @@ class Find(Protocol):
     def __call__(self, screen: Screen, scope: Scope, target: str | Description, action: str) -> list[Element]: ...
 
 
+class _Ambiguous(str):
+    """A reason that says nothing either way, so that `not` cannot turn it into a pass."""
+
+
 def named(target: str | Description) -> str:
     return f"`{target if isinstance(target, str) else to_yaml(target.written())}`"
 
@@ -62,15 +66,17 @@ def _faults(c: Condition, screen: Screen, scope: Scope, find: Find) -> Iterator[
         yield f"{named(c.hidden)} is visible"
     if c.checked:
         found = find(screen, scope, c.checked, "see")
-        if len(found) != 1 or aria.is_checked(states.control_of(found[0])) is not True:
-            yield f"{named(c.checked)} {'is not checked' if len(found) == 1 else f'finds {len(found)} elements'}"
+        if len(found) != 1:
+            yield _not_one(c.checked, len(found))
+        elif aria.is_checked(states.control_of(found[0])) is not True:
+            yield f"{named(c.checked)} is not checked"
     if c.text and not c.of and lacks(visible_text(screen), c.text):
         yield f'the page does not show "{scope.text(c.text)}"'
     if c.of and c.count and not _is_so_many(number := len(find(screen, scope, c.of, "count")), scope.text(c.count)):
         yield f"{named(c.of)} finds {number} elements, not {scope.text(c.count)}"
     if c.of and (c.text or c.value is not None):
         if len(found := find(screen, scope, c.of, "read")) != 1:
-            yield f"{named(c.of)} finds {len(found)} elements"
+            yield _not_one(c.of, len(found))
             return
         element, field = found[0], states.control_of(found[0])
         if c.text and not states.is_visible(element):
@@ -81,12 +87,19 @@ def _faults(c: Condition, screen: Screen, scope: Scope, find: Find) -> Iterator[
             yield f"{named(c.of)} is not a field"
         if c.value is not None and field.value != scope.text(c.value):
             yield _differs(c.of, field, field.value, scope.text(c.value))
-    if c.not_ and unmet(c.not_, screen, scope, find) is None:
+    if c.not_ and not (reason := unmet(c.not_, screen, scope, find)):
         yield f"{to_yaml(c.not_.written())} holds, and must not"
+    elif c.not_ and isinstance(reason, _Ambiguous):
+        yield reason
     for each in c.all or ():
         yield from _faults(each, screen, scope, find)
     if c.any and all(reasons := [unmet(each, screen, scope, find) for each in c.any]):
-        yield ", and ".join(filter(None, reasons))
+        kind = _Ambiguous if any(isinstance(each, _Ambiguous) for each in reasons) else str
+        yield kind(", and ".join(filter(None, reasons)))
+
+
+def _not_one(target: str | Description, count: int) -> str:
+    return (_Ambiguous if count else str)(f"{named(target)} finds {count} elements")
 
 
 def _differs(target: str | Description, element: Element, actual: str, wanted: str) -> str:

@@ -12,7 +12,7 @@ from ...core.text.dom import document_of
 from ...core.tree import Element, Flag
 from ...core.volatile import without_tokens
 from ...page.selectors import quoted
-from .neighbours import Run, caption, dialog_around, neighbours, repeated_item, walk
+from .neighbours import Run, caption, dialog_around, margin_around, neighbours, repeated_item, walk
 from .syntax import Description
 from .targets import Finder
 
@@ -45,6 +45,8 @@ def facts_of(finder: Finder, screen: Screen, element: Element, *, by_text: bool)
     scope = _frame(finder, screen, element)
     if dialog := dialog_around(element.parent or element):
         scope = {"within": Description(role=aria.role(dialog), **_if(name=name_of(dialog)), **scope)}
+    elif margin := margin_around(element):
+        scope = {"within": Description(role=aria.role(margin), **scope)}
     for keys in _as_seen(element, by_text):
         if element in (alike := finder.find(screen, Description(**keys, **scope))):
             others = [each for each in alike if each is not element and each.visible]

@@ -84,6 +84,11 @@ def dialog_around(element: Element) -> Element | None:
     return next((each for each in element.lineage() if aria.role(each) in ("dialog", "alertdialog")), None)
 
 
+def margin_around(element: Element) -> Element | None:
+    """The sidebar or footer that it is in, where a page keeps forms that have nothing to do with its own."""
+    return next((each for each in _above(element) if aria.role(each) in ("complementary", "contentinfo")), None)
+
+
 def _above(element: Element) -> list[Element]:
     return list(element.lineage())[1:]
 

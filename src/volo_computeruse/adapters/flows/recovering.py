@@ -8,7 +8,7 @@ from ...core.screen import Screen
 from ...core.tree import Element, Flag
 from ...page import states
 from .describing import describe, name_of, role_of
-from .neighbours import dialog_around, neighbours, repeated_item
+from .neighbours import dialog_around, margin_around, neighbours, repeated_item
 from .syntax import Description
 from .targets import Finder
 
@@ -104,14 +104,15 @@ class Recoverer:
         if (matches := self._finder.find(screen, wanted)) and element not in matches:
             raise NoRecovery("what looks like it is none of them")
         dialog = dialog_around(element.parent or element)
-        if dialog and not self._is_held_to(screen, facts, dialog):
-            raise NoRecovery("what looks like it is in a dialog; if that is right, say so with `within`")
+        if (apart := dialog or margin_around(element)) and not self._is_held_to(screen, facts, apart):
+            place = "a dialog" if dialog else "a sidebar or footer"
+            raise NoRecovery(f"what looks like it is in {place}; if that is right, say so with `within`")
         if not (facts.near or _is_held_to_text(facts)) and _may_be_a_sibling(element):
             raise NoRecovery("what looks like it may belong to another row or card; say `near` which text it is")
 
-    def _is_held_to(self, screen: Screen, facts: Description, dialog: Element) -> bool:
+    def _is_held_to(self, screen: Screen, facts: Description, apart: Element) -> bool:
         outer = facts.within
-        return isinstance(outer, Description) and any(dialog in e.lineage() for e in self._finder.find(screen, outer))
+        return isinstance(outer, Description) and any(apart in e.lineage() for e in self._finder.find(screen, outer))
 
     def _by_model(
         self, screen: Screen, wanted: Description, facts: Description, action: str, choose: Chooser

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
-from ...core.templates import NAME
+from ...core.aria.roles import ROLES
+from ...core.templates import NAME, names_in
 from ...core.yamldata import AS_KEYS, AS_TEXT, BY_SHAPE, Section, Text, Texts, did_you_mean, listed
 
 MAX_ROUNDS = 1000
@@ -43,6 +44,12 @@ def _name(text: str) -> str:
     return text
 
 
+def _role(text: str) -> str:
+    if text.lower() not in ROLES and not any(names_in(text)):  # or `hidden` would hold for a slip of the pen
+        raise ValueError(f"unknown role `{text}`; {did_you_mean(text, ROLES)}")
+    return text
+
+
 Name = Annotated[str, AfterValidator(_name)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(listed)]
 Mode = Literal["strict", "smart"]
@@ -64,7 +71,7 @@ class Description(Part):
     selector: Text | None = None
     """A Playwright selector."""
     test_id: Text | None = None
-    role: Text | None = None
+    role: Annotated[Text, AfterValidator(_role)] | None = None
     name: Text | None = None
     """Its accessible name. It needs `role`."""
     label: Text | None = None

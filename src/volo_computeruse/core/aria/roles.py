@@ -10,7 +10,7 @@ from ..text.traversal import nearest, remembered
 from ..tree import Element
 
 PRESENTATIONAL = words("none presentation")
-_ROLES = words("""alert alertdialog application article banner blockquote button caption cell checkbox code columnheader
+ROLES = words("""alert alertdialog application article banner blockquote button caption cell checkbox code columnheader
     combobox complementary contentinfo definition deletion dialog directory document emphasis feed figure form generic
     grid gridcell group heading img insertion link list listbox listitem log main mark marquee math menu menubar
     menuitem menuitemcheckbox menuitemradio meter navigation none note option paragraph presentation progressbar radio
@@ -111,7 +111,7 @@ _enclosing_table = nearest(lambda each: each.tag == "table", parent_or_host)
 def _written_role(element: Element) -> str | None:
     if not (written := element.attrs.get("role")):
         return None
-    return next((name for name in map(trim, written.lower().split(" ")) if name in _ROLES), None)
+    return next((name for name in map(trim, written.lower().split(" ")) if name in ROLES), None)
 
 
 def _implied_role(element: Element) -> str | None:

@@ -14,31 +14,35 @@ _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
 
 
 def visible_text(screen: Screen) -> str:
-    """Includes shadow roots, frames and the labels of buttons, but nothing that was typed into a field."""
+    """Includes shadow roots, frames and the labels of buttons, but nothing that a field or an editor holds."""
     if "visible_text" not in screen.memo:
         pieces: list[str] = []
-        unwind(_collect(screen.tree.document, pieces))
+        unwind(_collect(screen.tree.document, pieces, screen.viewport))
         screen.memo["visible_text"] = normalize("".join(pieces))
     text: str = screen.memo["visible_text"]
     return text
 
 
-def _collect(element: Element, pieces: list[str]) -> Steps[None]:
+def _collect(element: Element, pieces: list[str], viewport: tuple[int, int] | None) -> Steps[None]:
+    """`viewport` is None inside a frame, which scrolls with the page."""
     if not is_rendered(element) or skips_its_content(element) or _is_clipped_away(element):
+        return
+    if element.has(Flag.CONTENT_EDITABLE) or (viewport and _is_parked_outside(element, viewport)):
+        pieces.append(" ")
         return
     painted = inherited(element, "visibility") == "visible"
     gap = "" if display(element) in ("inline", "contents") and element.tag not in ("br", "iframe", "text") else " "
     pieces.append(gap)
     if element.content_document:
         if element.visible:
-            yield _collect(element.content_document, pieces)
+            yield _collect(element.content_document, pieces, None)
     elif element.tag in ("input", "select"):
         pieces.append(_control_label(element) if painted else "")
     else:
         for place in flat_children(element):
             child = place[0].content[place[1]]
             if isinstance(child, Element):
-                yield _collect(child, pieces)
+                yield _collect(child, pieces, viewport)
             elif child.tag == TEXT and painted:
                 pieces.append(laid_out_text(place))
     pieces.append(gap)
@@ -52,6 +56,16 @@ def _is_clipped_away(element: Element) -> bool:
         return False
     clips = element.style.get("overflow", "visible") != "visible"
     return clips and not (element.box and element.box[2] and element.box[3])
+
+
+def _is_parked_outside(element: Element, viewport: tuple[int, int]) -> bool:
+    """As a toast or a drawer is until it slides in. No scrolling reaches it."""
+    if element.style.get("position") != "fixed":
+        return False
+    boxes = [each.box for each in (element, *element.descendants()) if each.box]
+    return bool(boxes) and not any(
+        -width < x < viewport[0] and -height < y < viewport[1] for x, y, width, height in boxes
+    )
 
 
 def _control_label(control: Element) -> str:
