@@ -264,3 +264,10 @@ def test_with_no_recording_it_says_how_to_make_one(folder):
     (folder / "order.volo").unlink()
     done = volo("mcp", "task.yaml", cwd=folder, stdin="")
     assert (done.returncode, done.stdout) == (2, "") and "--live" in done.stderr
+
+
+def test_an_earlier_pass_does_not_outlive_a_task_that_cannot_be_read(tmp_path):
+    (tmp_path / "task.yaml").write_text("gaol: Finish")
+    (tmp_path / "run.json").write_text('{"outcome": "pass"}')
+    done = subprocess.run([sys.executable, *COMMAND], cwd=tmp_path, capture_output=True, input=b"")
+    assert (done.returncode, (tmp_path / "run.json").read_text()) == (2, "")

@@ -5,9 +5,12 @@ import runpy
 import shutil
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from examples.sites import running_site
+from tests.recording.project import make_project
 from tests.support.commands import ROOT, volo
+from tests.support.site import Reply
 
 
 @pytest.mark.parametrize(("task", "site"), [("checkout", "shop"), ("django-admin", "django_admin")])
@@ -20,6 +23,38 @@ def test_the_examples_export_to_flows_that_pass_live_and_functions_for_plain_pla
         done = volo("export", f"scenarios/{task}.yaml", "--flow", flow, "--live", "--base-url", url)
     assert (done.returncode, "on the site" in done.stdout) == (0, True), done.stdout + done.stderr
     assert "nth" not in flow.read_text()
+
+
+def test_an_exported_function_waits_for_tabs_and_late_answers_and_wants_whole_words(serve, tab, tmp_path):
+    ask = "fetch('/total').then((reply) => reply.text()).then((text) => total.innerText = copy.innerText = text)"
+    site = serve(
+        {
+            "/": f"""<button id=pay onclick="window.open('/pay')">Pay</button>
+                <button id=ask onclick="{ask}">Ask</button><p id=state></p><p id=total>-</p><p id=copy>-</p>""",
+            "/pay": """<button onclick="opener.state.innerText = 'Paid'; window.close()">Approve</button>""",
+            "/total": Reply("18.00", delay=0.3),
+        }
+    )
+    agent = """
+        with page.expect_popup() as opened:
+            page.click("#pay")
+        opened.value.click("button")
+        page.click("#ask")
+        return page.locator("#total", has_text=".").inner_text()
+    """
+    task = make_project(tmp_path, site, agent, expect={"text": "Paid", "answer": "18.00"})
+    assert volo("record", task).returncode == 0
+    done = volo("export", task, "--python", tmp_path / "out.py", "--flow", tmp_path / "out.yaml")
+    assert (done.returncode, "all show '18.00'" in done.stdout) == (0, True), done.stdout
+    exported = runpy.run_path(tmp_path / "out.py")["run"]
+    tab.goto(site.url)
+    assert exported(tab) == "18.00"
+
+    site.pages["/pay"] = site.pages["/pay"].replace("Paid", "Unpaid")
+    tab.goto(site.url)
+    tab.set_default_timeout(3000)
+    with pytest.raises(PlaywrightTimeout):
+        exported(tab)
 
 
 def test_nothing_is_written_unless_it_passes_and_nothing_is_replaced_unasked(tmp_path):

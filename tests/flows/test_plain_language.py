@@ -16,6 +16,7 @@ from volo_computeruse.gate.task import Task
 SECRET = "Plum-29-Xk7q"
 PRIVATE = ("ann@corp.example", "+44 20 7946 0958", "sk-live-4fJ9xQ2mZ7", "c0ffee42")
 PAGE = f"""<title>News</title><p>Ask <b>ann</b>@corp.example or call {PRIVATE[1]}. Key {PRIVATE[2]}, code {SECRET}.</p>
+<p style="opacity: 0">Faded</p><p style="position: fixed; top: -99px">Parked</p>
 <a href="/out?session={PRIVATE[3]}">Out</a>
 <form method=post><label>Email <input name=email></label><label>Key <input name=key></label>
 <button>Subscribe</button></form>"""
@@ -115,3 +116,8 @@ def test_a_model_cannot_type_a_secret_that_it_was_not_given(run, tab):
 def test_a_model_that_only_says_done_fails_the_plan(run, plan, why):
     with pytest.raises(GiveUp, match=why):
         run(plan, lambda _: '{"done": true}')
+
+
+def test_the_model_is_not_told_of_text_that_nobody_can_see(run):
+    sent = run("steps: [ai: Subscribe]", subscriber)
+    assert [word for word in ("Ask", "Faded", "Parked") if word in sent] == ["Ask"]

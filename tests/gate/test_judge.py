@@ -61,6 +61,7 @@ def test_a_word_in_the_answer_must_stand_whole(wanted, answer, holds):
         ("/find?q=mug", "/find", False),
         ("/app#/cart", "/app", False),
         ("/*/home", "/admin/home?tab=1#top", True),
+        ("*error=*", "/done?error=declined", True),
         ("/find?q=*", "/find?q=mug#top", True),
         ("/app#/cart", "/app?from=ad#/cart?step=2", True),
     ],
@@ -76,11 +77,12 @@ def test_a_text_must_stand_whole_and_where_the_reference_saw_it(serve, new_tab):
         driver.navigate(site.url + path)
     listing, right, wrong, bye = (step.after for step in driver.recording.episodes[0].steps)
 
-    def unmet(url, reference, screens):
-        judge = Judge(Expect(text="Mug 1", url=url), None, SiteLog(WritePolicy(), reference))
-        return judge.unmet(SiteLog(WritePolicy(), screens), "")
+    def unmet(url, reference, screens, *writes):
+        judge = Judge(Expect(text="Mug 1", url=url), None, SiteLog(WritePolicy(), reference, list(writes)))
+        return judge.unmet(SiteLog(WritePolicy(), screens, list(writes)), "")
 
     assert unmet("/mugs/*", [listing, right], [right]) is None
     assert unmet("/mugs/*", [listing, right], [wrong]) == "the text 'Mug 1' never showed"
     assert unmet("/mugs/*", [listing, right], [listing, wrong]) == "the text 'Mug 1' never showed at the URL /mugs/*"
     assert unmet("/bye", [right, bye], [right, bye]) is None
+    assert unmet("/mugs/*", [listing, right], [listing, wrong], payment("1")) is None  # a toast may not last the way

@@ -33,7 +33,8 @@ def test_visible_text_is_what_a_person_could_read(oracle):
         </select><p hidden>no</p><p style="visibility:hidden">no</p><p style="opacity:0">no</p>
         <p style="height:0;overflow:hidden">no</p><details><summary>More</summary>no</details>
         <div><template shadowrootmode=open>In <slot></slot></template>slot<b slot=none>no</b></div>
-        <div contenteditable>typed</div><p style="position:fixed;bottom:0;transform:translateY(300%)">no</p>
+        <div contenteditable>Draft</div><p style="position:fixed;bottom:0;transform:translateY(300%)">no</p>
         <div style="position:fixed;top:-50px;height:9px"><p style="margin-top:99px">Toast</p></div>
-        <iframe srcdoc=Framed></iframe><iframe hidden srcdoc=no></iframe>""")
-    assert text.visible_text(page.screen) == "Order PLACED Send M More In slot Toast Framed"
+        <iframe srcdoc="Framed<p style='position:fixed;top:200px'>no"></iframe><iframe hidden srcdoc=no></iframe>""")
+    assert text.visible_text(page.screen) == "Order PLACED Send M More In slot Draft Toast Framed"
+    assert "Draft" not in text.visible_text(page.screen, editors=False)

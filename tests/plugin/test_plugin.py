@@ -107,6 +107,12 @@ def test_replay_needs_no_playwright_site_or_secret(suite, site):
     assert typed == [["<secret:SHOP_TOKEN>", "<secret:SHOP_PIN>"]] * 2
 
 
+def test_a_recording_does_not_serve_a_test_that_asks_for_another_context(suite):
+    add_tests(suite, "\n@pytest.mark.browser_context_args(locale='de-DE')\ndef test_german(page): pass\n")
+    ran = run_pytest(suite, "--volo", "-k", "german")
+    assert ran.status == 1 and "the default context, and the test now asks for locale=de-DE" in ran.output, ran.output
+
+
 def test_xdist_another_port_and_unused_recordings(suite):
     moved = "\ndef test_moved(page, base_url):\n    assert page.url == base_url + '/' == 'http://127.0.0.1:1/'\n"
     add_tests(suite, moved)

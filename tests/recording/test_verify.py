@@ -104,6 +104,20 @@ def test_another_write_behind_the_same_screen_is_drift(record, site):
     )
 
 
+@pytest.mark.parametrize(
+    ("page", "changes"),
+    [
+        ("<button id=store>Go</button><script>price = 18</script>", ["missing: the element that #save found"]),
+        ("<button id=save>Go</button><script>price = 99</script>", ["missing: the result 18", "new: the result 99"]),
+    ],
+)
+def test_another_id_or_result_behind_the_same_screen_is_drift(record, site, page, changes):
+    site.pages["/"] = "<button id=save>Go</button><script>price = 18</script>"
+    task = record(lambda page: (page.click("#save"), page.evaluate("price")))
+    site.pages["/"] = page
+    assert verified(task).drift.changes == changes
+
+
 def test_a_task_that_writes_needs_a_reset(record, site, tmp_path):
     task = record(send, reset=None)
     site.requests.clear()

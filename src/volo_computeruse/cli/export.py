@@ -37,7 +37,7 @@ def command(
             raise VoloError(f"cannot write {path}: it is the task")
     check_writable(flow, python)
     task = Task.load(task_file, base_url=base_url, env=env, browser=browser)
-    steps, sources = traced(task), {}
+    (steps, doubts), sources = traced(task), {}
     for path, spell, suffix in wanted:
         sources[path] = spell(task, steps)
         if (run := tried(task, sources[path], suffix, live=live)).outcome != "pass":
@@ -48,3 +48,5 @@ def command(
     for path, source in sources.items():
         write(path, source)
         say(f"Wrote {path}: {len(steps)} steps, which pass the task {'on the site' if live else 'in replay'}.")
+    for doubt in doubts:
+        say(f"Warning: {doubt}")

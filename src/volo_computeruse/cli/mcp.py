@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from ..core.errors import VoloError
 from . import BAD_INPUT
 from ._options import BaseUrl, EnvName, Seed, TaskFile
 
@@ -45,8 +46,10 @@ def command(
             write(json_path, run.model_dump_json(indent=2) + "\n")
 
     check_writable(json_path)
-    task = Task.load(task_file, base_url=base_url, env=env)
     if json_path and json_path.is_file():
+        if task_file.exists() and json_path.samefile(task_file):
+            raise VoloError(f"cannot write {json_path}: it is the task")
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
+    task = Task.load(task_file, base_url=base_url, env=env)
     run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)
     raise Exit(EXIT_STATUS[run.outcome] if run else BAD_INPUT)

@@ -158,7 +158,7 @@ class Outcome:
     loaded: bool = False
     """A whole new document loaded in the tab."""
     status: int | None = None
-    """That document's HTTP status."""
+    """The HTTP status of that document, or of the one in a tab that has come to the front."""
     writes: tuple[Write, ...] = ()
     fetched: tuple[str, ...] = ()
     """The documents and data that were asked for with GET, relative to the site."""

@@ -36,5 +36,5 @@ def url_matches(screen: Screen, pattern: str) -> bool:
     pattern = relative_to(screen.origin, pattern)
     # A single-page app's route is in the fragment, and may have a query of its own.
     parts = zip(url.split("#", 1), pattern.split("#", 1), strict=False)
-    url = "#".join(part if "?" in wanted else part.partition("?")[0] for part, wanted in parts)
+    url = "#".join(part if re.search("[?=]", wanted) else part.partition("?")[0] for part, wanted in parts)
     return fnmatchcase(url, re.sub(r"[?[]", r"[\g<0>]", pattern))

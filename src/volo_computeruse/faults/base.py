@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper
 from ..core.events import ActionEvent, Deed, Outcome
+from ..core.screen import Tab
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class CleanStep:
     """It put text into a field that is not secret, and that is still there."""
     task_done: bool
     """The task was already complete before it."""
+    opened_tabs: tuple[Tab, ...] = ()
 
 
 class Browser(Protocol):

@@ -20,7 +20,7 @@ class Unavailable(Fault):
     _elapsed = 0.0
 
     def show_error(self, url: str) -> Outcome:
-        site = self.inner.screen
+        site = self.screen
         width = site.viewport[0]
         parts = (Prop("h1", (0, 20, width, 40), TITLE, size=32), Prop("p", (0, 80, width, 20), _ADVICE))
         self.error_page = in_place_of(site, Prop("div", (0, 20, width, 80), children=parts), url=url, title=TITLE)

@@ -21,16 +21,20 @@ from .worker import Worker
 FUNCTION = "run"
 
 
-def traced(task: Task) -> list[Keys]:
+def traced(task: Task) -> tuple[list[Keys], list[str]]:
+    """The steps, and what a person should check in them."""
     episode = load_recording(task).episodes[0]
     tracer, expect = Tracer(Finder(task.context.test_id_attribute), task.variables), task.expect
     *_, last = episode.screens()
-    steps = list(tracer.steps(list(_moves(episode))))
+    steps = list(tracer.steps(moves := list(_moves(episode))))
     awaited = [{"assert": step.get("until")} for step in steps[-1:]]
-    steps += [step for step in tracer.ending(last, expect.text, expect.url, expect.answer) if step not in awaited]
+    acted = [move.outcome for move in moves if move.action.is_step]
+    late = any(not outcome.loaded for outcome in acted[-1:])
+    ending = tracer.ending(last, expect.text, expect.url, expect.answer, arrives_late=late)
+    steps += [step for step in ending if step not in awaited]
     if not steps:
         raise VoloError(f"the recording {task.recording_path} has no steps to export")
-    return steps
+    return steps, tracer.doubts
 
 
 def as_flow(task: Task, steps: list[Keys]) -> str:

@@ -4,6 +4,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from ..core.errors import VoloError
@@ -34,7 +35,8 @@ class SiteLog:
     writes: list[Write] = field(default_factory=list)
     last_write_at: int = 0
     """The index of the first screen at or after the last write that landed."""
-    _on_error_page: bool = False
+    _shows_error: dict[int, bool] = field(default_factory=dict)
+    """By tab."""
 
     @classmethod
     def of(cls, policy: WritePolicy, start: Screen, steps: Iterable[tuple[Screen, Outcome]]) -> "SiteLog":
@@ -47,9 +49,9 @@ class SiteLog:
         self.writes += (writes := self.policy.counted(outcome.writes))
         if any(write.landed for write in writes):
             self.last_write_at = len(self.screens)
-        if outcome.loaded:
-            self._on_error_page = (outcome.status or 0) >= 500
-        if not self._on_error_page:
+        if outcome.loaded or outcome.status:
+            self._shows_error[screen.tab] = (outcome.status or 0) >= 500
+        if not self._shows_error.get(screen.tab):
             self.screens.append(screen)
 
     @property
@@ -60,11 +62,11 @@ class SiteLog:
 class Judge:
     def __init__(self, expect: Expect, check: Check | None, reference: SiteLog) -> None:
         self._expect, self._check, self._policy = expect, check, reference.policy
-        self._wanted = self._tally(reference.landed)
+        self._reference, self._wanted = reference, self._tally(reference.landed)
         self._last_screen = reference.screens[-1].identity.content
-        at_url = self._at_url(_since_last_write(reference))
+        at_url = [] if reference.landed else self._at_url(_since_last_write(reference))
         self._texts_at_url = [text for text in expect.text if _shows(at_url, text)]
-        """Where the reference saw a text at the URL, seeing it on the way there is not enough."""
+        """With no write to show for it, seeing these on the way is not enough. After a write, they may be a toast."""
 
     def excess(self, landed: Sequence[Write]) -> str | None:
         """The first write that the reference did not make, or did not make so often."""
@@ -106,7 +108,13 @@ class Judge:
         return self._failed_check(log)
 
     def is_done(self, log: SiteLog) -> bool:
-        return self.unmet(log, self._expect.answer or "") is None
+        """A reference may end where it began, having read its answer on the way."""
+        answer = self._expect.answer or ""
+        return self.unmet(log, answer) is None and (not self._answer_was_shown or _shows(log.screens, answer))
+
+    @cached_property
+    def _answer_was_shown(self) -> bool:
+        return bool(self._expect.answer and _shows(self._reference.screens, self._expect.answer))
 
     def _at_url(self, screens: Sequence[Screen]) -> list[Screen]:
         return [screen for screen in screens if self._expect.url and url_matches(screen, self._expect.url)]
@@ -141,7 +149,7 @@ def _since_last_write(log: SiteLog) -> list[Screen]:
 
 
 def _shows(screens: Sequence[Screen], text: str) -> bool:
-    return any(contains(visible_text(screen), text, whole_words=True) for screen in reversed(screens))
+    return any(contains(visible_text(screen, editors=False), text, whole_words=True) for screen in reversed(screens))
 
 
 def _contrast(write: Write, wanted: Write) -> str:

@@ -13,6 +13,7 @@ from ..core.locators import resolve
 from ..core.pointing import centre, element_at
 from ..core.screen import Screen
 from ..core.tree import Element
+from ..core.volatile import without_tokens
 from ..faults import CleanStep, Scene
 from ..store.redaction import TEXT_ENTRY, Redactor
 from .judge import Judge, Ruling, SiteLog
@@ -174,16 +175,21 @@ class Referee(Wrapper):
 
 
 def _same(first: ActionEvent, second: ActionEvent) -> bool:
-    return (first.kind, first.target, first.value) == (second.kind, second.target, second.value)
+    return (first.kind, first.target) == (second.kind, second.target) and (
+        _same_url(first.value, second.value) if first.kind == "navigate" else first.value == second.value
+    )
+
+
+def _same_url(first: str, second: str) -> bool:
+    return first == second or without_tokens(first) == without_tokens(second)
 
 
 def _alike(step: CleanStep, action: ActionEvent, url: str) -> bool:
     """The same thing done on the same page, by another selector or with other text."""
     clean = step.action
     place, clean_place = (each.element or each.target for each in (action, clean))
-    return (url, action.kind, place) == (step.url_before, clean.kind, clean_place) and (
-        action.value == clean.value or action.kind in TEXT_ENTRY
-    )
+    is_there = (action.kind, place) == (clean.kind, clean_place) and _same_url(url, step.url_before)
+    return is_there and (action.value == clean.value or action.kind in TEXT_ENTRY)
 
 
 def _pressed_through(element: Element, action: ActionEvent, screen: Screen) -> Element | None:

@@ -8,10 +8,12 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from ..core.environment import Environment, run_sync
-from ..core.errors import VoloError
+from ..core.errors import PageError, VoloError
 from ..core.events import ActionEvent, Dialog, Outcome
+from ..core.locators import resolve
 from ..core.screen import Screen
-from ..core.volatile import origin_of, relative_to
+from ..core.tree import Flag
+from ..core.volatile import origin_of, relative_to, without_address, without_tokens
 from ..core.writes import WritePolicy
 from ..store.recording import Episode, Step
 from ..store.redaction import KEYS, field_of
@@ -30,6 +32,8 @@ class Move:
     number: int
     """The step, counted from 1. The opening of the site is 0."""
     steps: Sequence[Step]
+    following: ActionEvent | None = None
+    """The next action. A screen's hash leaves out ids and test ids, and its selector may rest on them."""
 
     @property
     def screen(self) -> Screen:
@@ -37,7 +41,12 @@ class Move:
         return self.steps[-1].after
 
     def effects(self, policy: WritePolicy) -> Counter[str]:
-        return Counter(effect for step in self.steps for effect in _effects(step.outcome, policy))
+        effects = Counter(effect for step in self.steps for effect in _effects(step.outcome, policy))
+        if (value := self.steps[0].outcome.value) is not None:
+            effects[f"the result {without_tokens(without_address(repr(value), self.screen.origin))}"] += 1
+        if self.following and _finds_its_element(self.following, self.screen):
+            effects[f"the element that {self.following.target} found"] += 1
+        return effects
 
 
 def moves_of(episode: Episode) -> list[Move]:
@@ -49,7 +58,8 @@ def moves_of(episode: Episode) -> list[Move]:
     moves, number = [], 0
     for index, steps in enumerate(groups):
         number += bool(index) and steps[0].event.is_step
-        moves.append(Move(number, steps or [Step(ActionEvent(kind="wait"), None, episode.start)]))
+        following = groups[index + 1][0].event if index + 1 < len(groups) else None
+        moves.append(Move(number, steps or [Step(ActionEvent(kind="wait"), None, episode.start)], following))
     return moves
 
 
@@ -73,7 +83,7 @@ def repeat(
             run_sync(environment.act(action, _PATIENCE) if failure and failure.timeout else environment.act(action))
         deadline = environment.now + sum(step.seconds for step in move.steps) + _PATIENCE
         while True:
-            now = Move(move.number, live.steps[done:] or [replace(live.steps[-1], outcome=Outcome())])
+            now = replace(move, steps=live.steps[done:] or [replace(live.steps[-1], outcome=Outcome())])
             if move.steps[0].refused:
                 now = replace(now, steps=[move.steps[0], *now.steps])
             if is_alike(move, now, policy) or (left := deadline - environment.now) <= 0:
@@ -85,6 +95,19 @@ def repeat(
 
 def is_alike(one: Move, other: Move, policy: WritePolicy) -> bool:
     return one.screen.hash == other.screen.hash and one.effects(policy) == other.effects(policy)
+
+
+def _finds_its_element(action: ActionEvent, screen: Screen) -> bool:
+    """An address with a token in it, or of masked content, is made anew for each run, and so does not count."""
+    element = screen.tree.at(action.element)
+    if element is None or without_tokens(action.target) != action.target:
+        return False
+    if any(each.has(Flag.MASKED) for each in (*element.lineage(), *element.descendants())):
+        return False
+    try:
+        return element in resolve(screen, action.target)
+    except PageError:
+        return False
 
 
 def _effects(outcome: Outcome, policy: WritePolicy) -> Iterator[str]:

@@ -199,6 +199,7 @@ def clean_step(moment: Moment, site: SiteLog, judge: Judge) -> CleanStep:
             field and field.is_text_field and not field.has(Flag.SECRET) and not is_secret and before.url == after.url
         ),
         task_done=judge.is_done(so_far),
+        opened_tabs=tuple(tab for tab in after.tabs if all(tab.id != earlier.id for earlier in before.tabs)),
     )
 
 

@@ -242,6 +242,7 @@
     styles: [...styles.keys()],
     url: location.href,
     title: document.title,
+    status: window.performance?.getEntriesByType?.("navigation")[0]?.responseStatus || null, // a page may reuse the name
     viewport: [innerWidth, innerHeight],
     scale: devicePixelRatio,
     scroll,

@@ -244,10 +244,12 @@ class LiveEnvironment:
         changed_cookies = self._cookies.has_telling_change(is_plain_load=is_plain_load(exchanges))
         if loaded:
             self._uploads, self._may_store_late = "", False
+        # A new tab's document was loaded before it could be watched.
+        status = seen.root.data["status"] if seen and self.tabs.current.id != before.tab else network.status
         outcome = replace(
             outcome,
             loaded=loaded,
-            status=network.status,
+            status=status,
             fetched=network.fetched,
             writes=network.writes + outcome.writes,
             changed_state=outcome.changed_state or network.changed_state or changed_cookies,

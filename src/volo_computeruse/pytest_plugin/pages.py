@@ -28,6 +28,8 @@ from .running import ATTEMPT
 from .settings import Settings
 
 _BASE_URL = "pytest.base_url"
+_CONTEXT = "pytest.context"
+_SHAPING = ("viewport", "locale", "timezone_id", "color_scheme", "is_mobile", "has_touch", "user_agent")
 
 
 def replayed_page(item: pytest.Item, base_url: str) -> SyncPage:
@@ -58,6 +60,7 @@ def recorded_page(item: pytest.Item, real: RealContext) -> Iterator[SyncPage]:
     recording = _extended(item, earlier, recorder.recording) if earlier else recorder.recording
     if origin and not earlier:
         recording.extras[_BASE_URL] = origin + urlsplit(real.base_url).path
+    recording.extras[_CONTEXT] = _asked_context(item)
     recording.save(path)
     item.config.stash[USES][str(path)] = "recorded"
 
@@ -67,9 +70,19 @@ def _load(item: pytest.Item) -> Recording:
         recording = Recording.load(path := recording_path(item))
         if not recording.has_screens:
             raise VoloError(f"{path} holds no screens")
+        if (recorded := recording.extras.get(_CONTEXT, asked := _asked_context(item))) != asked:
+            raise VoloError(f"{path} was recorded with {recorded}, and the test now asks for {asked}")
     except VoloError as error:
         raise VoloError(f"{error}; record it again with `{_command(item, 'all')}`") from error
     return recording
+
+
+def _asked_context(item: pytest.Item) -> str:
+    """What is known without the `browser_context_args` fixture, which would start Playwright."""
+    marker = item.get_closest_marker("browser_context_args")
+    options = {key: marker.kwargs.get(key) for key in _SHAPING} if marker else {}
+    options["device"] = item.config.getoption("device", None)
+    return ", ".join(f"{key}={value}" for key, value in options.items() if value) or "the default context"
 
 
 def _never_reached_the_site(episode: Episode) -> bool:

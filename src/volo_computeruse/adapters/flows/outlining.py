@@ -7,6 +7,7 @@ from ...core import aria
 from ...core.screen import Screen
 from ...core.text.dom import parent_or_host
 from ...core.text.styles import display
+from ...core.text.visible import is_out_of_sight
 from ...core.tree import Element, Flag
 from ...core.volatile import relative_to
 from ...page import forms, states
@@ -40,7 +41,8 @@ def outline(screen: Screen, mask: Mask, holds_secret: Callable[[str], bool]) -> 
 
 
 def _entries(screen: Screen, holds_secret: Callable[[str], bool]) -> Iterator[tuple[Element, str]]:
-    items = (item for item in walk(screen.tree.document, spaces=True) if _is_shown(item))
+    unseen = {each for each in screen.tree.elements if not each.tag.startswith("#") and is_out_of_sight(each, screen)}
+    items = (item for item in walk(screen.tree.document, spaces=True) if _is_shown(item, unseen))
     # Runs of one block are joined, so that an address in two spans is still masked.
     for block, group in groupby(items, lambda item: _block(item.holder) if isinstance(item, Run) else None):
         members = list(group)
@@ -52,9 +54,10 @@ def _entries(screen: Screen, holds_secret: Callable[[str], bool]) -> Iterator[tu
             yield from ((each, _line(each, holds_secret)) for each in members if isinstance(each, Element))
 
 
-def _is_shown(item: Element | Run) -> bool:
+def _is_shown(item: Element | Run, unseen: set[Element]) -> bool:
     if isinstance(item, Run):
-        return not any(is_control(each) and role_of(each) != "listbox" for each in item.holder.lineage())
+        above = item.holder.lineage()
+        return not any(each in unseen or (is_control(each) and role_of(each) != "listbox") for each in above)
     is_notable = is_control(item) or aria.role(item) in ("dialog", "alertdialog")
     return is_notable and states.is_visible(item) and item.tag != "option"
 

@@ -1,6 +1,7 @@
 """The steps that `tracing.py` makes, as a Playwright function."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -47,7 +48,8 @@ class PythonWriter:
             case "goto":
                 return f"page.goto({self._text(value)})"
             case "tab":
-                return f"page = page.context.pages[{value}]\n    page.bring_to_front()"
+                opening = f'if len(page.context.pages) <= {value}:\n        page.context.wait_for_event("page")\n    '
+                return opening * bool(value) + f"page = page.context.pages[{value}]\n    page.bring_to_front()"
             case "close_tab":
                 return "page.close()\n    page = page.context.pages[-1]"
             case "read":
@@ -72,7 +74,10 @@ class PythonWriter:
 
     def _wait(self, condition: Keys) -> str:
         if "text" in condition:
-            return f"page.get_by_text({self._text(condition['text'])}).filter(visible=True).first.wait_for()"
+            whole = f"re.compile({_quoted(_whole(fill(condition['text'], {})))}, re.I)"
+            if "of" in condition:
+                return f"{self._locator(condition['of'])}.filter(has_text={whole}).wait_for()"
+            return f"page.get_by_text({whole}).filter(visible=True).first.wait_for()"
         parts = (
             "".join(f"[{char}]" if char in ".?+(){}|$" else char for char in part)
             for part in fill(condition["url"], {}).split("*")
@@ -98,6 +103,12 @@ class PythonWriter:
         for name, text in zip(secrets, rest, strict=True):
             parts += [f"os.environ[{_quoted(name)}]", _quoted(text)]
         return " + ".join(part for part in parts if part != '""') or '""'
+
+
+def _whole(text: str) -> str:
+    """Playwright would find Paid in Unpaid. To it, only ASCII makes words."""
+    before, after = (r"\b" * (char.isascii() and char.isalnum()) for char in (text[0], text[-1]))
+    return before + r"\s*".join(map(re.escape, text.split())) + after
 
 
 def _quoted(text: str) -> str:

@@ -15,7 +15,7 @@ from ...core.text import visible_text
 from ...core.tree import Element
 from ...core.volatile import relative_to
 from ...page import forms, states
-from .conditions import text_of
+from .conditions import named, text_of
 from .describing import describe
 from .neighbours import has_own_text
 from .spelling import as_template
@@ -42,6 +42,8 @@ class Tracer:
     def __init__(self, finder: Finder, variables: Mapping[str, str]) -> None:
         self._finder = finder
         self._names = {value: name for name, value in variables.items() if value}
+        self.doubts: list[str] = []
+        """What a person should check in the result."""
 
     def steps(self, moves: Sequence[Move]) -> Iterator[Keys]:
         for number, move in enumerate(moves, 1):
@@ -53,15 +55,20 @@ class Tracer:
                     step = self._action(move)
                 except _Inexpressible as why:
                     raise VoloError(f"cannot export `{move.action.describe()}`: {why}") from None
-                if step.keys() & {"click", "press", "drag"}:
+                closed_itself = move.after.tab != move.before.tab and not step.keys() & {"tab", "close_tab"}
+                if step.keys() & {"click", "press", "drag"} and not closed_itself:
                     step |= self._until(move, moves[number] if number < len(moves) else None)
                 for dialog in move.outcome.dialogs[:1] if "tab" not in step and "close_tab" not in step else ():
                     step["dialog"] = "accept" if dialog.accepted else "dismiss"
                     step |= {"reply": self._text(dialog.text)} if dialog.accepted and dialog.text else {}
                 yield step
+                if closed_itself and move.after.tabs:
+                    yield {"tab": [tab.id for tab in move.after.tabs].index(move.after.tab)}
 
-    def ending(self, last: Screen, texts: Sequence[str], url: str | None, answer: str | None) -> Iterator[Keys]:
-        """What the task expects, as far as the last screen shows it."""
+    def ending(
+        self, last: Screen, texts: Sequence[str], url: str | None, answer: str | None, *, arrives_late: bool
+    ) -> Iterator[Keys]:
+        """What the task expects, as far as the last screen shows it. An answer that `arrives_late` is waited for."""
         yield from [{"assert": {"url": literal(url)}}] if url and url_matches(last, url) else []
         yield from ({"assert": {"text": literal(text)}} for text in texts if contains(visible_text(last), text))
         if answer:
@@ -69,7 +76,12 @@ class Tracer:
             found = (describe(self._finder, last, each, by_text=False) for each in holders[:_CANDIDATES])
             if not (ways := sorted(filter(None, found), key=lambda description: description.nth is not None)):
                 raise VoloError(f"cannot export the answer: no element on the last screen shows {answer!r}")
-            yield {"read": as_template(ways[0].written())}
+            if len(ways) > 1:
+                places = ", ".join(map(named, ways))
+                self.doubts.append(f"{places} all show {answer!r}. The first is read; check that it is the answer.")
+            holder = as_template(ways[0].written())
+            yield from [{"assert": {"text": literal(answer), "of": holder}}] if arrives_late else []
+            yield {"read": holder}
 
     def _action(self, move: Move) -> Keys:
         action, screen, element = move.action, move.before, _element(move)

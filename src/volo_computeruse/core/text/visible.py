@@ -1,8 +1,10 @@
 """All the text that a person could see on a screen."""
 
+from itertools import chain
+
 from ..screen import Screen
 from ..tree import TEXT, Element, Flag
-from .dom import BUTTON_TYPES, light_descendants
+from .dom import BUTTON_TYPES, document_of, light_descendants
 from .javascript import normalize
 from .line_layout import laid_out_text
 from .rendered import option_text
@@ -13,21 +15,25 @@ from .traversal import Steps, unwind
 _DEFAULT_LABELS = {"submit": "Submit", "reset": "Reset"}
 
 
-def visible_text(screen: Screen) -> str:
-    """Includes shadow roots, frames and the labels of buttons, but nothing that a field or an editor holds."""
-    if "visible_text" not in screen.memo:
+def visible_text(screen: Screen, *, editors: bool = True) -> str:
+    """Includes shadow roots, frames and the labels of buttons, but nothing that was typed into a field."""
+    if (key := ("visible_text", editors)) not in screen.memo:
         pieces: list[str] = []
-        unwind(_collect(screen.tree.document, pieces, screen.viewport))
-        screen.memo["visible_text"] = normalize("".join(pieces))
-    text: str = screen.memo["visible_text"]
+        unwind(_collect(screen.tree.document, pieces, screen, editors))
+        screen.memo[key] = normalize("".join(pieces))
+    text: str = screen.memo[key]
     return text
 
 
-def _collect(element: Element, pieces: list[str], viewport: tuple[int, int] | None) -> Steps[None]:
-    """`viewport` is None inside a frame, which scrolls with the page."""
-    if not is_rendered(element) or skips_its_content(element) or _is_clipped_away(element):
+def is_out_of_sight(element: Element, screen: Screen) -> bool:
+    """It is laid out, and yet none of it can be seen or scrolled to."""
+    return _is_clipped_away(element) or _is_parked_outside(element, screen)
+
+
+def _collect(element: Element, pieces: list[str], screen: Screen, editors: bool) -> Steps[None]:
+    if not is_rendered(element) or skips_its_content(element) or is_out_of_sight(element, screen):
         return
-    if element.has(Flag.CONTENT_EDITABLE) or (viewport and _is_parked_outside(element, viewport)):
+    if not editors and element.has(Flag.CONTENT_EDITABLE):
         pieces.append(" ")
         return
     painted = inherited(element, "visibility") == "visible"
@@ -35,14 +41,14 @@ def _collect(element: Element, pieces: list[str], viewport: tuple[int, int] | No
     pieces.append(gap)
     if element.content_document:
         if element.visible:
-            yield _collect(element.content_document, pieces, None)
+            yield _collect(element.content_document, pieces, screen, editors)
     elif element.tag in ("input", "select"):
         pieces.append(_control_label(element) if painted else "")
     else:
         for place in flat_children(element):
             child = place[0].content[place[1]]
             if isinstance(child, Element):
-                yield _collect(child, pieces, viewport)
+                yield _collect(child, pieces, screen, editors)
             elif child.tag == TEXT and painted:
                 pieces.append(laid_out_text(place))
     pieces.append(gap)
@@ -58,13 +64,15 @@ def _is_clipped_away(element: Element) -> bool:
     return clips and not (element.box and element.box[2] and element.box[3])
 
 
-def _is_parked_outside(element: Element, viewport: tuple[int, int]) -> bool:
-    """As a toast or a drawer is until it slides in. No scrolling reaches it."""
+def _is_parked_outside(element: Element, screen: Screen) -> bool:
+    """As a toast or a drawer is until it slides in."""
     if element.style.get("position") != "fixed":
         return False
-    boxes = [each.box for each in (element, *element.descendants()) if each.box]
-    return bool(boxes) and not any(
-        -width < x < viewport[0] and -height < y < viewport[1] for x, y, width, height in boxes
+    frame = document_of(element).parent
+    left, top, wide, high = frame.box if frame and frame.box else (0, 0, *screen.viewport)
+    boxes = (each.box for each in chain([element], element.descendants()) if each.box)
+    return bool(element.box) and not any(
+        left - width < x < left + wide and top - height < y < top + high for x, y, width, height in boxes
     )
 
 
