@@ -115,6 +115,17 @@ def test_a_bad_path_is_refused_before_the_agent_is_even_loaded(project, argument
     assert done.returncode == 2 and "agent.py" in done.stderr and not (project / "loaded").exists()
 
 
+@pytest.mark.parametrize(
+    ("command", "flags", "kind"),
+    [("mcp", ["--json"], "task"), ("export", ["--force", "--flow"], "task"), ("inspect", ["--html"], "recording")],
+)
+def test_an_output_never_replaces_the_input(tmp_path, command, flags, kind):
+    (tmp_path / "in.yaml").write_text(LEAST)
+    done = volo(command, "in.yaml", *flags, tmp_path / "in.yaml", cwd=tmp_path, stdin="")
+    assert (done.returncode, (tmp_path / "in.yaml").read_text()) == (2, LEAST)
+    assert f"it is the {kind}" in done.stderr
+
+
 @pytest.mark.parametrize("names", [["."], ["a", "b/../a"], ["a", "a/b"], ["x" * 300], ["new/" + "x" * 300], ["link"]])
 def test_paths_that_cannot_be_written(tmp_path, names):
     (tmp_path / "file").touch()

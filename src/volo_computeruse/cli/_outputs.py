@@ -73,6 +73,11 @@ def check_writable(*paths: Path | None, folders: bool = False) -> None:
             raise VoloError(f"cannot write {file}: another output has the same path, or that of its folder")
 
 
+def check_not_input(output: Path | None, source: Path, kind: str) -> None:
+    if output and output.exists() and source.exists() and output.samefile(source):
+        raise VoloError(f"cannot write {output}: it is the {kind}")
+
+
 def write(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from typer import Exit, Option
 
 from ..core.errors import VoloError
 from ._options import BaseUrl, BrowserName, EnvName, Force, TaskFile
-from ._outputs import check_writable, write
+from ._outputs import check_not_input, check_writable, write
 
 
 def command(
@@ -33,8 +33,7 @@ def command(
     for path, _, _ in wanted:
         if path.exists() and not force:
             raise VoloError(f"{path} exists; --force replaces it")
-        if path.exists() and task_file.exists() and path.samefile(task_file):
-            raise VoloError(f"cannot write {path}: it is the task")
+        check_not_input(path, task_file, "task")
     check_writable(flow, python)
     task = Task.load(task_file, base_url=base_url, env=env, browser=browser)
     (steps, doubts), sources = traced(task), {}

@@ -3,9 +3,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ..core.errors import VoloError
 from ._options import RecordingFile
-from ._outputs import HtmlPath, check_writable, write
+from ._outputs import HtmlPath, check_not_input, check_writable, write
 
 
 def command(
@@ -19,8 +18,7 @@ def command(
     from ..store.recording import Recording
 
     check_writable(html)
-    if html and html.exists() and recording_file.exists() and html.samefile(recording_file):
-        raise VoloError(f"cannot write {html}: it is the recording")
+    check_not_input(html, recording_file, "recording")
     recording = Recording.load(recording_file)
     if html:
         write(html, of_recording(recording))

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from ..core.errors import VoloError
 from . import BAD_INPUT
 from ._options import BaseUrl, EnvName, Seed, TaskFile
 
@@ -26,7 +25,7 @@ def command(
     from ..gate.results import EXIT_STATUS, Run
     from ..gate.task import Task
     from ..report import terminal
-    from ._outputs import check_writable, write
+    from ._outputs import check_not_input, check_writable, write
 
     words = ["volo", "mcp", task_file.as_posix()]
     for flag, value in (("--base-url", base_url), ("--env", env), ("--faults", faults), ("--seed", seed)):
@@ -47,8 +46,7 @@ def command(
 
     check_writable(json_path)
     if json_path and json_path.is_file():
-        if task_file.exists() and json_path.samefile(task_file):
-            raise VoloError(f"cannot write {json_path}: it is the task")
+        check_not_input(json_path, task_file, "task")
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
     task = Task.load(task_file, base_url=base_url, env=env)
     run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)
