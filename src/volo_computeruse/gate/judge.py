@@ -101,19 +101,18 @@ class Judge:
                 return f"the text {text!r} never showed at the URL {expect.url}"
         if expect.answer and not contains(answer, expect.answer, whole_words=True):
             return f"the answer {answer[:100]!r} does not contain {expect.answer!r}"
-        if expect.answer and all(
-            _site_only(screen).identity.content != self._last_screen for screen in reversed(log.screens)
-        ):
+        if expect.answer and all(each.identity.content != self._last_screen for each in reversed(_site_screens(log))):
             return "it never reached the screen on which the reference ended"
+        if expect.answer and self._answer_was_shown and not _shows(_site_screens(log), expect.answer):
+            return f"it never reached a screen that shows {expect.answer!r}, as the reference did"
         return self._failed_check(log)
 
     def is_done(self, log: SiteLog) -> bool:
-        """A reference may end where it began, having read its answer on the way."""
-        answer = self._expect.answer or ""
-        return self.unmet(log, answer) is None and (not self._answer_was_shown or _shows(log.screens, answer))
+        return self.unmet(log, self._expect.answer or "") is None
 
     @cached_property
     def _answer_was_shown(self) -> bool:
+        """It may have been read on the way, so reaching the last screen does not tell it from a lucky guess."""
         return bool(self._expect.answer and _shows(self._reference.screens, self._expect.answer))
 
     def _at_url(self, screens: Sequence[Screen]) -> list[Screen]:
@@ -128,7 +127,7 @@ class Judge:
         if self._check is None:
             return None
         try:
-            holds = self._check([_site_only(screen) for screen in log.screens], log.landed)
+            holds = self._check(_site_screens(log), log.landed)
         except AssertionError as error:
             return f"the check {self._expect.check} failed: {error}"
         except Exception as error:
@@ -144,8 +143,12 @@ class Judge:
         return Counter({write: 1 if self._policy.may_repeat(write) else count for write, count in tally.items()})
 
 
+def _site_screens(log: SiteLog, since: int = 0) -> list[Screen]:
+    return [_site_only(screen) for screen in log.screens[since:]]
+
+
 def _since_last_write(log: SiteLog) -> list[Screen]:
-    return [_site_only(screen) for screen in log.screens[log.last_write_at :]]
+    return _site_screens(log, log.last_write_at)
 
 
 def _shows(screens: Sequence[Screen], text: str) -> bool:
