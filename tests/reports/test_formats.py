@@ -116,14 +116,24 @@ def test_a_bad_path_is_refused_before_the_agent_is_even_loaded(project, argument
 
 
 @pytest.mark.parametrize(
-    ("command", "flags", "kind"),
-    [("mcp", ["--json"], "task"), ("export", ["--force", "--flow"], "task"), ("inspect", ["--html"], "recording")],
+    ("command", "name", "cause"),
+    [
+        ("mcp in --json", "in", "it is the task"),
+        ("export in.yaml --force --flow", "in.yaml", "it is the task"),
+        ("inspect in --html", "in", "it is the recording"),
+        ("gate --json", "in.yaml", "a task or a flow"),
+        ("gate --junit", "IN.YML", "a task or a flow"),
+        ("gate --markdown", "a.py", "code"),
+        ("merge 1.json --html", "r.volo", "a recording"),
+        ("mcp in.yaml --json", "r.volo", "a recording"),
+        ("inspect other.volo --html", "r.volo", "a recording"),
+    ],
 )
-def test_an_output_never_replaces_the_input(tmp_path, command, flags, kind):
-    (tmp_path / "in.yaml").write_text(LEAST)
-    done = volo(command, "in.yaml", *flags, tmp_path / "in.yaml", cwd=tmp_path, stdin="")
-    assert (done.returncode, (tmp_path / "in.yaml").read_text()) == (2, LEAST)
-    assert f"it is the {kind}" in done.stderr
+def test_an_output_never_replaces_an_input(tmp_path, command, name, cause):
+    (tmp_path / name).write_text(LEAST)
+    done = volo(*command.split(), tmp_path / name, cwd=tmp_path, stdin="")
+    assert (done.returncode, (tmp_path / name).read_text()) == (2, LEAST)
+    assert cause in " ".join(done.stderr.split())
 
 
 @pytest.mark.parametrize("names", [["."], ["a", "b/../a"], ["a", "a/b"], ["x" * 300], ["new/" + "x" * 300], ["link"]])

@@ -18,6 +18,8 @@ HtmlPath = Annotated[Path | None, Option("--html", help="Write the viewer here, 
 JunitPath = Annotated[Path | None, Option("--junit", help="Write JUnit XML here.")]
 BaselinePath = Annotated[Path | None, Option("--baseline", help="Compare with this earlier JSON report.")]
 
+_SOURCE_KINDS = {".yaml": "a task or a flow", ".yml": "a task or a flow", ".volo": "a recording", ".py": "code"}
+
 
 class Outputs:
     """The reports that a command was asked for. Made before the runs, so that bad input costs none."""
@@ -27,7 +29,7 @@ class Outputs:
     ) -> None:
         from ..gate.merging import read_report
 
-        check_writable(json, markdown, html, junit)
+        check_report_paths(json, markdown, html, junit)
         self._json, self._markdown, self._html, self._junit = json, markdown, html, junit
         self._baseline = read_report(baseline) if baseline else None
         if self._baseline and self._baseline.shard:
@@ -50,6 +52,14 @@ class Outputs:
                 write(self._html, viewer.of_report(report, changes))
         finally:  # a full disk must not cost the verdict too
             terminal.show_report(report, changes)
+
+
+def check_report_paths(*paths: Path | None) -> None:
+    """In `volo gate --json a.yaml b.yaml` the first task is the option's value, and must not be lost."""
+    check_writable(*paths)
+    for path in filter(None, paths):
+        if path.is_file() and (kind := _SOURCE_KINDS.get(path.resolve().suffix.lower())):
+            raise VoloError(f"cannot write {path}: a report would replace what looks like {kind}")
 
 
 def check_writable(*paths: Path | None, folders: bool = False) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from ._options import RecordingFile
-from ._outputs import HtmlPath, check_not_input, check_writable, write
+from ._outputs import HtmlPath, check_not_input, check_report_paths, write
 
 
 def command(
@@ -17,7 +17,7 @@ def command(
     from ..report.viewer import of_recording
     from ..store.recording import Recording
 
-    check_writable(html)
+    check_report_paths(html)
     check_not_input(html, recording_file, "recording")
     recording = Recording.load(recording_file)
     if html:

@@ -25,7 +25,7 @@ def command(
     from ..gate.results import EXIT_STATUS, Run
     from ..gate.task import Task
     from ..report import terminal
-    from ._outputs import check_not_input, check_writable, write
+    from ._outputs import check_not_input, check_report_paths, write
 
     words = ["volo", "mcp", task_file.as_posix()]
     for flag, value in (("--base-url", base_url), ("--env", env), ("--faults", faults), ("--seed", seed)):
@@ -44,7 +44,7 @@ def command(
         if json_path:
             write(json_path, run.model_dump_json(indent=2) + "\n")
 
-    check_writable(json_path)
+    check_report_paths(json_path)
     if json_path and json_path.is_file():
         check_not_input(json_path, task_file, "task")
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
