@@ -21,14 +21,19 @@ PAGES = {
 }
 
 
-def agent(page):
+def walk(page):
     page.fill("input", SECRETS["PIN"])
     page.click("button")
     page.wait_for_selector("h1:text-is('Open')")
     with page.expect_download() as download:
         page.click("a")
-    inside, year = page.frame_locator("iframe").locator("p").inner_text(), page.evaluate("new Date(0)").year
-    return inside, download.value.path().read_text(), year, page.screenshot(full_page=True)[1:4]
+    inside, date = page.frame_locator("iframe").locator("p").inner_text(), page.evaluate("new Date(0)")
+    return inside, download.value.path(), date, page.screenshot(full_page=True)
+
+
+def agent(page):
+    inside, note, date, picture = walk(page)
+    return inside, note.read_text(), date.year, picture[1:4]
 
 
 def main():

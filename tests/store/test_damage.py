@@ -15,8 +15,8 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.store.make_fixture import SECRETS, agent
-from volo_computeruse import ComputerUseReplayServer, PageError, Recording, RecordingError, UnseenAction
+from tests.store.make_fixture import SECRETS, walk
+from volo_computeruse import ComputerUseReplayServer, PageError, Recording, RecordingError, UnseenAction, Unsupported
 from volo_computeruse.store import limits
 from volo_computeruse.store.encode import encode
 from volo_computeruse.store.journal import Journal
@@ -82,15 +82,22 @@ def test_altered_contents_never_end_in_a_traceback(raw, written):
             del parent[place[-1]]
         else:
             parent[place[-1]] = value
-        with suppress(RecordingError, UnseenAction, PageError):
+        with suppress(RecordingError, UnseenAction, Unsupported, PageError):
             server = ComputerUseReplayServer(recording := Recording.load(written(data)), secrets=SECRETS)
             for event in recording.events:
                 assert "result" in server.step(event)
             (page := server.page()).screenshot()
             page.locator("body").aria_snapshot()
-            agent(page)
+            walk(page)
 
     check()
+
+
+@pytest.mark.parametrize(("screen", "tabs"), [(0, []), (1, []), (1, [[7, "about:blank", "", None]])])
+def test_a_start_with_no_open_tab_is_named(raw, written, screen, tabs):
+    raw["screens"][screen]["tabs"] = tabs
+    with pytest.raises(RecordingError, match="no open tab"):
+        ComputerUseReplayServer(Recording.load(written(raw)), secrets=SECRETS).page()
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, HearsReads, StepListener
+from ..core.errors import RecordingError
 from ..core.events import ActionEvent, Dialog, Failure, Outcome, Write
 from ..core.gap import Gap, UnseenAction
 from ..core.screen import Screen
@@ -46,6 +47,7 @@ class ReplayEnvironment(HearsReads):
         self.remedies = Remedies()
         self.listener: StepListener | None = None
         self.on_inference: Callable[[str], None] = lambda inference: None
+        self._require_tab()
 
     @property
     def screen(self) -> Screen:
@@ -55,6 +57,12 @@ class ReplayEnvironment(HearsReads):
         """Begin after the step that opened the site. An agent that opens it again first has done nothing new."""
         self._opening = self._cursor.graph.reference[0]
         self._cursor.follow(self._opening, exact=True)
+        self._require_tab()
+
+    def _require_tab(self) -> None:
+        screen = self._cursor.screen
+        if all(tab.id != screen.tab for tab in screen.tabs):
+            raise RecordingError("the recording has no open tab to start on; record it again")
 
     def take_news(self) -> list[Outcome]:
         news, self._news = self._news, []
