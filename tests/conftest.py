@@ -2,6 +2,7 @@ import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from playwright.sync_api import sync_playwright
 
 from tests.support.site import Site
@@ -11,6 +12,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Hypothesis also draws literals from whichever modules a worker has imported, so a seed alone does not repeat a run.
+providers._get_local_constants = lambda: providers._local_constants
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # These go first, so that no worker is left to finish one alone.
