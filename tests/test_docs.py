@@ -32,7 +32,7 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
     for line in blocks("README.md", "text")[0].splitlines():
         assert line.strip() in " ".join(gated.stdout.split())
 
-    (task.parent / "faults.py").write_text(blocks("docs/scenarios.md", "python")[0])
+    (task.parent / "faults.py").write_text(blocks("docs/own-trouble.md", "python")[0])
     task.write_text(task.read_text() + 'scenarios: ["faults.py:StickyKey"]\n')
     assert "reader@example.comm" in volo("record", task, cwd=tmp_path).stdout
     status, report = gate(tmp_path, cwd=tmp_path)
@@ -40,12 +40,13 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
 
 
 def test_the_first_gate_and_export_as_printed(tmp_path):
-    for line in "".join(blocks("docs/first-gate.md", "sh")).splitlines():
+    for line in "".join(blocks("docs/guides/first-gate.md", "sh")).splitlines():
         done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
         assert done.returncode == int("# 1" in line), line
     for folder in ("scenarios", "recordings", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder, dirs_exist_ok=True)
-    assert volo(*shlex.split(blocks("docs/export-import.md", "sh")[0])[1:], cwd=tmp_path).returncode == 0
+    export = next(block for block in blocks("docs/commands.md", "sh") if block.startswith("volo export"))
+    assert volo(*shlex.split(export)[1:], cwd=tmp_path).returncode == 0
 
 
 def test_a_users_own_check(tmp_path):
@@ -62,13 +63,33 @@ def test_a_users_own_check(tmp_path):
 
 def test_recording_with_no_browser_as_printed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(next(block for block in blocks("docs/replay.md", "python") if "ComputerUseRecorder" in block), {})
+    exec(next(block for block in blocks("docs/guides/library.md", "python") if "ComputerUseRecorder" in block), {})
     (event,) = Recording.load("desktop.volo").events
     assert (event.name, event.screen_after) == ("cu.click", screenshot_hash(b"the picture after"))
 
 
-def test_links_lead_somewhere():
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors(page):
+    """As GitHub makes them from headings."""
+    return {
+        re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", prose(page))
+    }
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    broken = []
     for page in [*ROOT.glob("*.md"), ROOT / "examples/README.md", *ROOT.glob("docs/**/*.md")]:
-        text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-        for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.relative_to(ROOT)} links to {path}#{anchor}")
+    assert broken == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    sources = [ROOT / "action.yml", *(ROOT / "src").rglob("*.py"), *ROOT.glob("docs/schemas/*.json")]
+    named = {name for source in sources for name in re.findall(r"docs/[\w/-]+\.md", source.read_text())}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []

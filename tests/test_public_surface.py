@@ -16,7 +16,7 @@ from volo_computeruse.report.inspect import describe
 
 PINNED = ROOT / "tests/public_surface.txt"
 MODULES = ("volo_computeruse", "volo_computeruse.adapters.anthropic", "volo_computeruse.adapters.openai")
-MANUAL = [ROOT / "README.md", *(page for page in ROOT.glob("docs/*.md") if page.name != "architecture.md")]
+MANUAL = {ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("docs/guides/*.md")} - {ROOT / "docs/architecture.md"}
 CODE = " ".join(code for page in MANUAL for code in re.findall(r"```.*?```|`[^`]+`", page.read_text(), re.S))
 SHOWN = set(re.findall(r"\w+", CODE)) | set(re.findall(r"--[\w-]+", CODE))
 

@@ -137,7 +137,7 @@ def test_git_shows_and_merges_recordings_as_the_manual_sets_it_up(tmp_path):
         git(tmp_path, "commit", "-m", branch)
 
     git(tmp_path, "init", "-b", "main")
-    manual = (ROOT / "docs/review.md").read_text()
+    manual = (ROOT / "docs/commands.md").read_text()
     (tmp_path / ".gitattributes").write_text(re.search(r"\*\.volo [\w= -]+", manual)[0])
     for words in re.findall(r"(?m)^git (config .*)", manual):
         git(tmp_path, *shlex.split(words))

@@ -117,7 +117,8 @@ def test_no_one_habit_gets_through_most_pop_ups():
 
 
 def test_the_manual_lists_every_look():
-    rows = re.findall(r"^\| `(\w+)` \| (?:(\d+) \| )?(.*) \|$", (ROOT / "docs/overlays.md").read_text(), re.M)
+    overlays = (ROOT / "docs/looks.md").read_text().partition("## Error pages")[0]
+    rows = re.findall(r"^\| `(\w+)` \| (?:(\d+) \| )?(.*) \|$", overlays, re.M)
     assert rows == [(look.name, str(look.seconds) * (kind is SlowLoad), look.failure) for kind, look in LOOKS]
 
 

@@ -33,7 +33,7 @@ setTimeout(() => (banner.hidden = false), 1000);
 STYLE = "section { position: fixed; z-index: 1; left: 200px; top: 200px; padding: 20px; background: rgb(0 200 0) }"
 DOWN = """<!doctype html><title>Out to lunch</title><meta http-equiv=refresh content=1><h1>Back in a bit</h1>
 <button onclick="location.reload()">Once more</button> <a href="https://status.example">Status</a>"""
-SCENARIOS = re.search(r"```yaml\nscenarios:(.*?)```", (ROOT / "docs/own-looks.md").read_text(), re.S)[1]
+SCENARIOS = re.search(r"```yaml\nscenarios:(.*?)```", (ROOT / "docs/own-trouble.md").read_text(), re.S)[1]
 
 
 def runner_of(project):
