@@ -9,7 +9,8 @@ from ruamel.yaml import YAML
 from tests.flows.project import documented, flow_task
 from tests.support.commands import ROOT, volo
 from volo_computeruse import VoloError
-from volo_computeruse.config.task import Task, find_tasks
+from volo_computeruse.config.task import Task
+from volo_computeruse.config.task_files import find_tasks
 from volo_computeruse.runner.flows import load_flow
 
 LAUGHS = "variables: {a0: &a0 x}\nsteps:\n" + "".join(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from volo_computeruse.config.task import Answer
+from volo_computeruse.config.task_keys import Answer
 from volo_computeruse.core.screen import Screen
 from volo_computeruse.core.tree import DOCUMENT, TEXT, Node
 from volo_computeruse.judge.answers import AnswerJudge

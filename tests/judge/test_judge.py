@@ -3,7 +3,7 @@
 import pytest
 
 from volo_computeruse import PlaywrightDriver
-from volo_computeruse.config.task import Expect
+from volo_computeruse.config.task_keys import Expect
 from volo_computeruse.core.screen import Screen
 from volo_computeruse.core.writes import Write, WritePolicy
 from volo_computeruse.dom.expect import url_matches

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ..core.errors import VoloError
 from .cases import MAX_CASES, Row, named, read_rows, slug
-from .task import Task, find_tasks
+from .task import Task
+from .task_files import find_tasks
 from .variables import fill, names_in
 from .yaml_file import did_you_mean
 

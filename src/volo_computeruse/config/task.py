@@ -1,197 +1,25 @@
-"""Task files."""
+"""A task as a command uses it: its keys, under the chosen environment and options, with its variables filled in."""
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterable
 from copy import copy
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
-from ada_url import URL
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, PrivateAttr, model_validator
+from pydantic import PrivateAttr
 
 from ..core.errors import VoloError
-from ..core.hosts import Address
 from ..core.renderings import Renderings
-from ..core.urls import normalized, origin_of
+from ..core.urls import normalized
 from ..core.writes import WritePolicy
-from .budget import Budget, BudgetEntry
-from .model import ModelSettings
+from .task_files import file_of, is_flow
+from .task_keys import Answer, Command, Context, Deployment, Forbidden, TaskKeys, web_address
 from .variables import fill, in_selector, names_in
-from .yaml_file import AS_KEYS, AS_TEXT, BY_SHAPE, Section, Text, Texts, YamlData, did_you_mean, listed
-
-DEFAULT_THRESHOLD = 0.90
-YAML_SUFFIXES = (".yaml", ".yml")
+from .yaml_file import YamlData, did_you_mean
 
 
-def web_address(url: str) -> str:
-    if not origin_of(url):
-        raise ValueError(f"{url!r} must start with http:// or https://")
-    try:
-        URL(url), urlsplit(url)
-    except ValueError:
-        raise ValueError(f"{origin_of(url)!r} is not a web address; check its host and port") from None
-    return url
-
-
-def _scenario(entry: object) -> object:
-    """`popup`, or `slow_load: {seconds: 8}`."""
-    if isinstance(entry, dict) and len(entry) == 1:
-        ((name, options),) = entry.items()
-        return name, options or {}
-    if not isinstance(entry, str):
-        raise ValueError("expected a scenario's name, or one name with its options")
-    return entry, {}
-
-
-WebAddress = Annotated[str, AfterValidator(web_address)]
-_BY_LIST = Discriminator(lambda value: AS_TEXT.tag if isinstance(value, str) else AS_KEYS.tag)
-Share = Annotated[float, Field(ge=0, le=1)]
-Side = Annotated[int, Field(gt=0, le=5000)]
-ScenarioEntry = Annotated[tuple[str, dict[str, Any]], BeforeValidator(_scenario)]
-
-
-class Context(Section):
-    viewport: tuple[Side, Side] = (1280, 720)
-    locale: Text = "en-US"
-    timezone: Text = "UTC"
-    headers: dict[str, str] = Field(default_factory=dict)
-    """Sent to the site's own origin only. `${NAME}` in a value is the secret of that name."""
-    storage_state: Text | None = None
-    test_id_attribute: Text = "data-testid"
-
-    @property
-    def appearance(self) -> dict[str, str]:
-        """What shapes every screen, and so must be as it was recorded."""
-        return {"viewport": "x".join(map(str, self.viewport)), "locale": self.locale, "timezone": self.timezone}
-
-
-class Answer(Section):
-    exact: Text | None = None
-    """The whole answer."""
-    pattern: Text | None = None
-    """A regular expression for the whole answer."""
-
-    @model_validator(mode="after")
-    def _is_one_form(self) -> Self:
-        if bool(self.exact) == bool(self.pattern):
-            raise ValueError("give either exact or pattern")
-        try:
-            re.compile(fill(self.pattern or "", dict.fromkeys(names_in(self.pattern or ""), "x")))
-        except re.error as error:
-            raise ValueError(f"the pattern is no regular expression: {error}") from error
-        return self
-
-
-class Forbidden(Section):
-    selector: Text
-    off_route: bool = False
-    """It is on a page that the recording does not show."""
-
-
-ForbidEntry = Annotated[Annotated[Text, AS_TEXT] | Annotated[Forbidden, AS_KEYS], BY_SHAPE]
-
-
-class Expect(Section):
-    text: Texts = ()
-    url: Text | None = None
-    answer: Annotated[Annotated[Text, AS_TEXT] | Annotated[Answer, AS_KEYS], BY_SHAPE] | None = None
-    check: Text | None = None
-    """A function of the run's screens and writes, as `file.py:name` or `module:name`."""
-
-    @model_validator(mode="after")
-    def _asks_something(self) -> Self:
-        if not (self.text or self.url or self.answer or self.check):
-            raise ValueError("give at least one of text, url, answer and check")
-        return self
-
-    @property
-    def answer_text(self) -> str | None:
-        """None for a pattern."""
-        return self.answer.exact if isinstance(self.answer, Answer) else self.answer
-
-
-class Writes(Section):
-    ignore: Texts = ()
-    repeatable: Texts = ()
-    free_fields: Texts = ()
-    any_order: Texts = ()
-    """Paths whose writes may come in any order."""
-    meant_twice: Texts = ()
-    """Paths to which the reference sends one write several times on purpose. Runs must send it as often."""
-    meant_to_fail: Texts = ()
-    """Paths whose writes the site is meant to refuse. Each try counts as if it had landed."""
-    read_only: bool = False
-    """The task changes nothing, so `ignore` may hide every write."""
-
-
-class Command(Section):
-    """An agent that is a program of its own, and drives the browser over CDP."""
-
-    command: Annotated[tuple[str, ...], Field(min_length=1)]
-
-    def __str__(self) -> str:
-        return shlex.join(self.command)
-
-
-def _hosts(entries: tuple[str, ...]) -> tuple[str, ...]:
-    for entry in entries:
-        Address.parse(entry)
-    return entries
-
-
-class Deployment(Section):
-    """One of a task's `environments`. What it gives takes the place of the task's own."""
-
-    base_url: WebAddress | None = None
-    variables: dict[str, str] = Field(default_factory=dict)
-    context: Context = Context()
-    recording: Text | None = None
-    reset: Text | None = None
-    """With a `base_url` of its own, it gets neither the task's `reset` nor its headers."""
-
-
-class Task(Section):
-    goal: Text
-    agent: Annotated[Annotated[Text, AS_TEXT] | Annotated[Command, AS_KEYS], BY_SHAPE]
-    recording: Text
-    expect: Expect
-    base_url: WebAddress | None = None
-    start: Text | None = None
-    context: Context = Context()
-    variables: dict[str, str] = Field(default_factory=dict)
-    """Values for `${name}` in `goal`, `start`, `expect`, `forbid` and a flow."""
-    cases: Annotated[Annotated[Text, AS_TEXT] | Annotated[tuple[dict[str, str], ...], AS_KEYS], _BY_LIST] | None = None
-    """Rows of variables, or a CSV or JSONL file of them. Each is recorded and gated as a task of its own."""
-    environments: dict[str, Deployment] = Field(default_factory=dict)
-    """Chosen with --env."""
-    reset: Text | None = None
-    restores: Texts = ()
-    """Other people's hosts that `reset` restores too, or that may be written to again, such as a sandbox."""
-    hosts: Texts = ()
-    """Where the browser may navigate, such as shop.example, *.shop.example or localhost:8000."""
-    agent_hosts: Annotated[Texts, AfterValidator(_hosts)] = ()
-    """What the agent's own process may connect to in an offline run, such as api.example.com or localhost:11434."""
-    forbid: Annotated[tuple[ForbidEntry, ...], BeforeValidator(listed)] = ()
-    secrets: Texts = ()
-    mask: Texts = ()
-    ready: str | None = None
-    """A selector that matches once the page has finished drawing. Each recorded step waits for it."""
-    writes: Writes = Writes()
-    scenarios: Annotated[tuple[ScenarioEntry, ...], BeforeValidator(listed), Field(min_length=1)] | None = None
-    skip: Texts = ()
-    """Scenarios to leave out. Reports say that they were not tested."""
-    model: ModelSettings = ModelSettings()
-    replay: Literal["screens", "browser"] = "screens"
-    threshold: Share = DEFAULT_THRESHOLD
-    thresholds: dict[str, Share] = Field(default_factory=dict)
-    """By scenario, in place of `threshold`."""
-    budget: BudgetEntry = Budget()
-    max_steps: Annotated[int, Field(gt=0)] | None = None
-    timeout: Annotated[float, Field(gt=0)] = 300.0
-
+class Task(TaskKeys):
     _file: YamlData = PrivateAttr()
     _path: Path = PrivateAttr()
     _agent_folder: Path = PrivateAttr()
@@ -225,7 +53,7 @@ class Task(Section):
                 " or look into it with `volo inspect`"
             )
         file = YamlData.read(path, "task")
-        if _is_flow(file):
+        if is_flow(file):
             raise VoloError(f"{path} is a flow, not a task; name it as a task's `agent`, or with --agent")
         try:
             _ = base_url and web_address(base_url)
@@ -239,7 +67,7 @@ class Task(Section):
                 raise file.error(["replay"], "a `command` drives a real browser, so it needs `replay: browser`")
             task = task.model_copy(update={"replay": "browser"})  # and stays so under --agent
         task._file, task._path, task._overrides = file, path, overrides
-        beside_task = agent and not Path(_file_of(agent) or agent.rpartition(":")[0] or agent).exists()
+        beside_task = agent and not Path(file_of(agent) or agent.rpartition(":")[0] or agent).exists()
         task._agent_folder = Path() if agent and not beside_task else path.parent
         task = task._in_environment(env) if env else task
         task._written_base_url = task.base_url
@@ -328,13 +156,13 @@ class Task(Section):
     @property
     def agent_file(self) -> Path | None:
         """None for a module or a command."""
-        place = _file_of(self.agent) if isinstance(self.agent, str) else None
+        place = file_of(self.agent) if isinstance(self.agent, str) else None
         return self.agent_folder / place if place else None
 
     @property
     def code_files(self) -> list[Path]:
         """The agent's and the check's, where they are named as files."""
-        check = _file_of(self.expect.check or "")
+        check = file_of(self.expect.check or "")
         return [path for path in (self.agent_file, self.folder / check if check else None) if path]
 
     @property
@@ -349,7 +177,7 @@ class Task(Section):
             names |= {each.recording: "recording", each.context.storage_state: "`storage_state`"}
         names |= {written.cases: "`cases`"} if isinstance(written.cases, str) else {}
         code = (self.reset, self.expect.check, *(name for name, _ in self.scenarios or ()))
-        names |= {_file_of(reference or ""): "code" for reference in code}
+        names |= {file_of(reference or ""): "code" for reference in code}
         files = {self.folder / name: kind for name, kind in names.items() if name and "\0" not in name}
         files |= dict.fromkeys(self.renderings.files(), "look")
         return files | dict.fromkeys(self.code_files, "code") | {self.path: "task file"}
@@ -401,7 +229,7 @@ class Task(Section):
         """This task with no absolute path in it, for a process that works in `home` or in a copy of it."""
 
         def moved(reference: str, folder: Path) -> str:
-            if (place := _file_of(reference)) is None:
+            if (place := file_of(reference)) is None:
                 return reference
             return os.path.relpath((folder / place).resolve(), self.folder.resolve()) + reference.removeprefix(place)
 
@@ -443,41 +271,5 @@ class Task(Section):
         return self._file.error(tuple(location), message)
 
 
-def find_tasks(places: Iterable[Path]) -> list[Path]:
-    """Each file given, and the task files under each folder given. Flows are not tasks."""
-    found: dict[Path, Path] = {}
-    for place in places:
-        files = [place]
-        if place.is_dir():
-            files = sorted(path for path in place.rglob("*") if _may_be_task(path))
-            if not files:
-                raise VoloError(f"there are no task files (*.yaml) in {place}")
-        found.update({path.resolve(): path for path in files})
-    return list(found.values())
-
-
 def _is_same_site(one: str | None, other: str | None) -> bool:
     return normalized(one or "").rstrip("/") == normalized(other or "").rstrip("/")
-
-
-def _may_be_task(path: Path) -> bool:
-    name = path.name.lower()
-    if not name.endswith(YAML_SUFFIXES) or name.endswith((".flow.yaml", ".flow.yml")) or name.startswith("."):
-        return False
-    try:
-        return not _is_flow(YamlData.read(path, "task"))
-    except VoloError:
-        return True  # loading it will say what is wrong
-
-
-def _is_flow(file: YamlData) -> bool:
-    keys = set(file.data) if isinstance(file.data, dict) else set()
-    return bool(keys & {"steps", "plan"}) and not keys & {"goal", "agent", "recording", "expect"}
-
-
-def _file_of(reference: str) -> str | None:
-    """The file in `file.py:name`, or a flow's."""
-    if reference.lower().endswith(YAML_SUFFIXES):
-        return reference
-    place = reference.rpartition(":")[0]
-    return place if place.endswith(".py") else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from ..config.task import Answer
+from ..config.task_keys import Answer
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..dom.expect import contains

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from glob import escape
 from typing import NamedTuple
 
-from ..config.task import Forbidden
+from ..config.task_keys import Forbidden
 from ..core.events import ActionEvent
 from ..core.screen import Screen
 from ..core.tree import Element

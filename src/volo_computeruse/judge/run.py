@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import dropwhile
 
-from ..config.task import Expect
+from ..config.task_keys import Expect
 from ..core.errors import VoloError
 from ..core.events import ActionEvent, Outcome
 from ..core.hashes import counted_nodes, screenshot_hash

@@ -12,7 +12,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "TaskFile 
     folders = (parent.config.rootpath / name for name in parent.config.getini("volo_scenarios"))
     if file_path.suffix.lower() not in (".yaml", ".yml") or not any(map(file_path.is_relative_to, folders)):
         return None
-    from ..config.task import find_tasks
+    from ..config.task_files import find_tasks
 
     try:
         is_task = file_path in find_tasks([file_path.parent])

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from ..config.task import Expect, Task
+from ..config.task_keys import Expect, TaskKeys
 from ..flows.syntax import BARE, Flow
 from ..judge.results import Report
 
@@ -84,7 +84,7 @@ def schemas() -> dict[str, str]:
     made = {
         "report": Report.model_json_schema(schema_generator=_Described, mode="serialization"),
         "flow": Flow.model_json_schema(schema_generator=_AsTyped),
-        "task": Task.model_json_schema(schema_generator=_AsTyped),
+        "task": TaskKeys.model_json_schema(schema_generator=_AsTyped),
     }
     return {f"{name}.schema.json": json.dumps(schema, indent=2) + "\n" for name, schema in made.items()}
 

@@ -9,7 +9,8 @@ from tempfile import TemporaryFile
 from threading import Thread
 from typing import IO, TYPE_CHECKING
 
-from ..config.task import Command, Task
+from ..config.task import Task
+from ..config.task_keys import Command
 from ..core.errors import GiveUp, VoloError
 from .agent_errors import ProgramBug, bug_in
 from .heartbeat import HEARTBEAT

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..config.task import Command
+from ..config.task_keys import Command
 from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper
 from ..core.errors import VoloError
 from ..core.events import ActionEvent, Outcome

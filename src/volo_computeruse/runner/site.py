@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..config.storage_state import read_storage_state
-from ..config.task import Command, Task
+from ..config.task import Task
+from ..config.task_keys import Command
 from ..core.environment import Environment, StepListener, run_sync
 from ..core.errors import SiteDown, VoloError
 from ..core.events import ActionEvent, Outcome

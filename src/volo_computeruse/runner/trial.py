@@ -11,7 +11,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..adapters.errors import delivered
-from ..config.task import Command, Task
+from ..config.task import Task
+from ..config.task_keys import Command
 from ..core.defects import explained, is_defect
 from ..core.environment import Environment, run_sync
 from ..core.errors import GiveUp, PageError, VoloError

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from uuid import uuid4
 
-from ..config.task import Context, Task
+from ..config.task import Task
+from ..config.task_keys import Context
 from ..core.errors import VoloError
 from ..core.hashes import screenshot_hash
 from ..redaction.credentials import in_given_headers

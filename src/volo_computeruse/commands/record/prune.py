@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...config.suites import load_tasks
-from ...config.task import YAML_SUFFIXES, Task
+from ...config.task import Task
+from ...config.task_files import YAML_SUFFIXES
 from ...core.errors import VoloError
 from ...judge.chance import NO_ANSWER
 from ...judge.results import Run

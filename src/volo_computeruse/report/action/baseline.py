@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from ...config.task import find_tasks
+from ...config.task_files import find_tasks
 from ...core.errors import VoloError
 from ...judge.results import Cost, Report
 from .command import gate_options, run_gate, task_places, without_comparison
