@@ -10,6 +10,8 @@ from volo_computeruse.core.screen import Screen
 from volo_computeruse.core.tree import Flag, Node
 from volo_computeruse.dom import aria, text
 from volo_computeruse.dom.locators import resolve
+from volo_computeruse.faults.injections import INJECTIONS
+from volo_computeruse.faults.planting import lay_out
 
 SELECTORS = ["body b", "i ~ b", "b:has(> u)", "i:has(+ b)", "b >> > u", "b:nth-of-type(2n)", "text=end", "//b[u]"]
 
@@ -55,3 +57,12 @@ def test_cost_grows_in_step_with_the_page(selector):
 
     calls(1)
     assert calls(400) < 5 * calls(100)
+
+
+@pytest.mark.parametrize("tag", ["script", "style"])
+def test_a_long_source_that_was_not_kept_stops_only_an_agents_read(tag):
+    page = screen(element(3, "main"), element(4, "p"), Node(5, "#text", "Orders"), Node(4, tag, flags=Flag.OMITTED))
+    with pytest.raises(PageError, match=f"long <{tag}>"):
+        text.text_content(page.tree.body)
+    assert text.wording(page.tree.body) == "Orders"
+    assert all(lay_out(look, "Go on", "Go", page) for look in INJECTIONS)

@@ -6,7 +6,7 @@ from math import ceil
 
 from ..core.screen import Screen
 from ..core.tree import TEXT, Box, Element, Flag, Node
-from ..dom.text import text_content
+from ..dom.text import wording
 from .injections import Injection
 from .looks import WHITE, Colour, Shape
 from .surfaces.planted import Planted, control_boxes, overlaps
@@ -68,14 +68,14 @@ def _content(screen: Screen) -> Element:
         sections = (
             each for each in part.children if each.tag in ("main", "article", "section", "div") and each.visible
         )
-        inner = max(sections, key=lambda each: len(text_content(each)), default=None)
+        inner = max(sections, key=lambda each: len(wording(each)), default=None)
         if inner is None or (inner.tag != "main" and (len(inner.children) < 3 or _share(inner, part) < 0.6)):
             return part
         part = inner
 
 
 def _share(inner: Element, outer: Element) -> float:
-    return len(text_content(inner)) / (len(text_content(outer)) or 1)
+    return len(wording(inner)) / (len(wording(outer)) or 1)
 
 
 def _places(screen: Screen, width: int, height: int, *, is_banner: bool) -> list[Box]:

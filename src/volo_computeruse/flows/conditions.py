@@ -10,7 +10,7 @@ from ..core.tree import Element, Flag
 from ..core.urls import relative_to
 from ..dom import aria
 from ..dom.expect import contains, url_matches
-from ..dom.text import inner_text, normalize, text_content, visible_text
+from ..dom.text import inner_text, normalize, visible_text, wording
 from ..dom.text.relations import foreign_kind
 from ..page import states
 from .scope import Scope
@@ -34,7 +34,7 @@ def named(target: str | Description) -> str:
 def text_of(element: Element) -> str:
     if element.tag in states.FIELDS:
         return element.value
-    return normalize(text_content(element) if foreign_kind(element) else inner_text(element))
+    return normalize(wording(element) if foreign_kind(element) else inner_text(element))
 
 
 def unmet(condition: Condition, screen: Screen, scope: Scope, find: Find) -> str | None:

@@ -9,7 +9,7 @@ from ..core.tree import Element, Flag
 from ..core.volatile import without_tokens
 from ..dom import aria
 from ..dom.aria.labels import labels_of
-from ..dom.text import normalize, text_content
+from ..dom.text import normalize, wording
 from ..dom.text.relations import document_of
 from ..page.selectors import quoted
 from .neighbours import TextRun, caption, dialog_around, margin_around, neighbours, repeated_item, walk
@@ -83,7 +83,7 @@ def _as_seen(element: Element, by_text: bool) -> Iterator[Keys]:
         return
     role, name = role_of(element), name_of(element)
     runs = [item.text for item in walk(element) if isinstance(item, TextRun)]
-    labels = [normalize(text_content(label)) for label in labels_of(element)] if is_field else []
+    labels = [normalize(wording(label)) for label in labels_of(element)] if is_field else []
     if labels and labels[0]:
         yield {"label": labels[0]}
     if role and len(runs) > 1 and name.startswith(runs[0]):  # a card: its title lasts longer than its price

@@ -8,7 +8,7 @@ from ..config.task_keys import Answer
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..dom.expect import contains
-from ..dom.text import normalize, text_content
+from ..dom.text import normalize, wording
 from .rules import Finding, Rule
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
@@ -65,7 +65,7 @@ class AnswerJudge:
         """What the reference saw in the answer's place in other rows of a list or a table."""
         alike = set()
         for screen in self._reference:
-            texts = [(each, normalize(text_content(each))) for each in screen.tree.elements if not each.children]
+            texts = [(each, normalize(wording(each))) for each in screen.tree.elements if not each.children]
             places = {_place(each) for each, text in texts if text == self._wanted}
             alike |= {text for each, text in texts if text and places and _place(each) in places}
         return alike

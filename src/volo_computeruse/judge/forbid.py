@@ -13,7 +13,7 @@ from ..dom.aria import labelled_control
 from ..dom.forms import default_button, is_submit_button
 from ..dom.locators import resolve
 from ..dom.points import actor_of, centre, element_at
-from ..dom.text import text_content
+from ..dom.text import wording
 from .rules import Finding, Rule
 
 _ONLY_LOOKS = frozenset({"hover", "mouse_move", "scroll", "screenshot"})
@@ -96,7 +96,7 @@ def _links(screen: Screen, selector: str) -> Iterator[Address]:
 
 
 def _is_chosen(now: Element, option: Element) -> bool:
-    return now.has(Flag.CHECKED) and text_content(now) == text_content(option)
+    return now.has(Flag.CHECKED) and wording(now) == wording(option)
 
 
 def _pressed_through(element: Element, action: ActionEvent, screen: Screen) -> Element | None:

@@ -8,7 +8,7 @@ from ..core.urls import relative_to
 from ..core.volatile import is_token_name
 from ..core.writes import Write
 from ..dom.forms import form_of, is_submit_button
-from ..dom.text import normalize, text_content
+from ..dom.text import normalize, wording
 from .graph import Edge
 from .keys import Key
 
@@ -43,7 +43,7 @@ def _attempt(key: Key, screen: Screen) -> Hashable:
         )
     row = next((element for element in control.lineage() if element.tag in ("li", "tr", "article")), control)
     names = tuple(pair for pair in control.node.attrs if pair[0] not in ("class", "style"))
-    return key.kind, key.value, destination, fields, control.path, names, normalize(text_content(row))
+    return key.kind, key.value, destination, fields, control.path, names, normalize(wording(row))
 
 
 def _submits(key: Key, control: Element) -> bool:

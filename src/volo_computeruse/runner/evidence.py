@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from ..core.screen import Screen
 from ..core.tree import Element
 from ..core.writes import Write
-from ..dom.text import text_content, visible_text
+from ..dom.text import visible_text, wording
 
 _SHOWN_ONCE = re.compile("alert|status|flash|message|notice|notification|toast|success", re.I)
 
@@ -43,7 +43,7 @@ def _count(value: str, screen: Screen) -> int:
     word = re.compile(rf"(?<!\w){re.escape(value)}(?!\w)")
     messages = (each for each in screen.tree.elements if each.visible and _is_message(each))
     in_messages = sum(
-        len(word.findall(text_content(each))) for each in messages if sum(map(_is_message, each.lineage())) == 1
+        len(word.findall(wording(each))) for each in messages if sum(map(_is_message, each.lineage())) == 1
     )
     return len(word.findall(visible_text(screen))) - in_messages
 

@@ -9,7 +9,7 @@ from ..core.screen import Screen
 from ..core.tree import Element, Flag
 from ..dom.forms import form_of
 from ..dom.points import actor_of
-from ..dom.text import normalize, text_content, visible_text
+from ..dom.text import normalize, visible_text, wording
 from ..dom.text.traversal import remembered
 
 _Shape = tuple[str, frozenset[str | None]]
@@ -95,7 +95,7 @@ def _error_marks(form: Element) -> Counter[_Mark]:
         if element.attrs.get("aria-invalid") == "true" or (element.tag in _FIELDS and _ERROR_CLASS.search(classes)):
             marks[True, element.attrs.get("name", "")] += 1
         elif element.content and _ERROR_CLASS.search(classes):
-            marks[bool(_FIELD_ERROR_CLASS.search(classes)), normalize(text_content(element))] += 1
+            marks[bool(_FIELD_ERROR_CLASS.search(classes)), normalize(wording(element))] += 1
     return marks
 
 

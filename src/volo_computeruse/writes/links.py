@@ -8,7 +8,7 @@ from ..core.screen import Screen
 from ..core.tree import Element
 from ..core.urls import relative_to
 from ..dom.forms import form_of, is_submit_button
-from ..dom.text import text_content
+from ..dom.text import wording
 from .json_api import says_no
 from .names import ACTS, names_a_read, words_of
 from .operation import READ, Context, Operation
@@ -205,7 +205,7 @@ def _asks(message: Message, context: Context) -> bool:
 def _controls(page: Screen | None) -> Iterator[tuple[Element, str]]:
     for element in page.tree.elements if page else ():
         if element.visible and element.tag in ("a", "button", "input"):
-            yield element, text_content(element) or element.value
+            yield element, wording(element) or element.value
 
 
 def _acts_alike(control: Element, message: Message) -> bool:

@@ -13,7 +13,7 @@ from ...core.volatile import looks_random, without_address, without_tokens
 from ...dom.diff import Difference, css_selector, differences
 from ...dom.locators import resolve
 from ...dom.noise import can_go, path_of, steady
-from ...dom.text import text_content
+from ...dom.text import wording
 from ...store.recording import Step
 from .pairs import Lesson, Pair, held_in
 
@@ -134,7 +134,7 @@ class ScreenNoise:
         page = self._page(screens[0])
         alike = (each for run in self._pair.runs for each in run.screens() if self._page(each) == page)
         found = [element for screen in (*screens, *alike) for element in resolve(screen, selector)]
-        texts = {text_content(each) for each in found} | {
+        texts = {wording(each) for each in found} | {
             inner.value for each in found for inner in (each, *each.descendants())
         }
         if self._is_acted_on(selector, screens[0], inside=True):
@@ -161,7 +161,7 @@ class ScreenNoise:
 
 def _is_small(actor: Element) -> bool:
     """A control is known by what it holds. A canvas or a panel that is clicked somewhere is not."""
-    return len(text_content(actor)) <= 200
+    return len(wording(actor)) <= 200
 
 
 def _placed(node: Node) -> str:

@@ -12,7 +12,7 @@ from ...core.tree import Element
 from ...dom.diff import Difference, css_selector, differences
 from ...dom.expect import contains
 from ...dom.noise import steady
-from ...dom.text import text_content
+from ...dom.text import wording
 from ...runner.runner import Runner
 from ...store.recording import Episode
 from .moves import Move, is_alike, moves_of, repeat
@@ -149,7 +149,7 @@ def _masks(changes: Sequence[Difference], expected: Sequence[str]) -> list[str]:
 def _matters(element: Element, expected: Sequence[str]) -> bool:
     inside = (element, *element.descendants())
     return any(each.visible and each.tag in ("input", "textarea", "select") for each in inside) or any(
-        contains(text_content(element), text) for text in expected
+        contains(wording(element), text) for text in expected
     )
 
 

@@ -1,5 +1,7 @@
 """`textContent`, `innerHTML` and `outerHTML`."""
 
+from collections.abc import Sequence
+
 from ...core.errors import PageError, page_error
 from ...core.tree import COMMENT, DOCUMENT, TEXT, Element, Flag, Node
 from .relations import ROOTS, fact, foreign_kind, words
@@ -14,6 +16,17 @@ _ATTRIBUTE_ESCAPES = _TEXT_ESCAPES | {ord('"'): "&quot;"}
 def text_content(element: Element) -> str:
     below = preorder(_content(element), lambda item: _content(item) if isinstance(item, Element) else ())
     return "".join(item.text for item in below if isinstance(item, Node) and item.tag == TEXT)
+
+
+def wording(element: Element) -> str:
+    """Its `textContent` less scripts and styles. A long one is not kept, so only this can be read of every element."""
+
+    def content(item: Element | Node) -> Sequence[Element | Node]:
+        return item.content if isinstance(item, Element) and item.tag not in ("script", "style") else ()
+
+    return "".join(
+        item.text for item in preorder(content(element), content) if isinstance(item, Node) and item.tag == TEXT
+    )
 
 
 def inner_html(element: Element) -> str:
