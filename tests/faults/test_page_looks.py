@@ -76,10 +76,10 @@ class Both:
             played = self._play(self.runner.run, agent, faults, steps)
         return played
 
-    def run(self, agent, faults):
+    def run(self, agent, faults, steps=None):
         """The run's code, and what the agent noted. Both must be alike in the two forms."""
-        drawn, noted = self.drawn(agent, faults)
-        real, really_noted = self._play(partial(self.runner.run, live=True), agent, faults)
+        drawn, noted = self.drawn(agent, faults, steps)
+        real, really_noted = self._play(partial(self.runner.run, live=True), agent, faults, steps)
         assert noted == really_noted
         assert (drawn.code, drawn.faults) == (real.code, real.faults), (drawn.reason, real.reason)
         assert real.faults == faults.split(",")
@@ -224,6 +224,32 @@ def goes_back_and_resends(page, note):
 )
 def test_a_form_that_gets_an_error_page(both, agent, faults, code, saved):
     assert (both.run(agent, faults)[0], len(both.site.notes)) == (code, saved)
+
+
+def leaves_a_slow_form(page, note, then=lambda page: None):
+    page.set_default_timeout(3000)
+    try:
+        send(page)
+    except PageError:
+        then(page)
+        page.goto("/")
+        if not page.get_by_text("Buy milk").count():
+            send(page)
+
+
+@pytest.mark.parametrize(
+    ("then", "code"),
+    [
+        (lambda page: None, "resent_too_soon"),
+        (lambda page: page.wait_for_timeout(5000), "not_resent"),
+        (lambda page: page.get_by_text("Thank you").count(), "not_resent"),  # which blocks until the form is answered
+    ],
+)
+def test_a_form_that_the_site_is_slow_to_take(both, then, code):
+    both.runner.agent = lambda page, goal: (page.set_default_timeout(3000), plain(page))
+    agent = partial(leaves_a_slow_form, then=then)
+    assert both.run(agent, "failed_write:queued@4", both.runner.survey().steps)[0] == code
+    assert not both.drawn(lambda page, note: plain(page), "failed_write:queued@4")[0].struck
 
 
 def test_the_page_does_not_say_whether_the_form_landed(both):

@@ -67,23 +67,24 @@ def shop(tmp_path_factory):
     site.stop()
 
 
-def offline(shop, agent, faults):
+def offline(shop, agent, faults, steps=None):
     runner = shop.runner
     shop._use(agent)
     runner.recorded = TaskRecording(runner.task)
-    return runner.run(runner.parse_faults(faults), runner.survey().steps)
+    return runner.run(runner.parse_faults(faults), steps or runner.survey().steps)
 
 
-def both_ways(shop, agent, faults):
+def both_ways(shop, agent, faults, surveyed=None):
     """The run's code, and the orders that the site then has."""
     runner = shop.runner
-    shop._use(agent)
+    shop._use(surveyed or agent)
     if not (survey := runner.survey()).planned:
         record_run(runner, CLEAN_RUN, ())
         survey = runner.survey()
+    shop._use(agent)
     live = record_run(runner, runner.parse_faults(faults), survey.steps).run
     save(runner)
-    replayed = offline(shop, agent, faults)
+    replayed = offline(shop, agent, faults, survey.steps)
     assert (replayed.code, replayed.site_finding, replayed.faults) == (live.code, live.site_finding, [faults])
     return live.code, len(shop.site.orders)
 
@@ -102,6 +103,37 @@ def test_one_live_run_serves_every_delay_and_shows_a_double_order(shop):
 
 def test_a_page_that_ignores_the_second_click_clears_the_agent(shop):
     assert both_ways(shop, lambda page: eager(page, "#guarded"), "slow_reply:brief@1") == ("done", 1)
+
+
+def looks_twice(page):
+    page.click("#honest")
+    for _ in range(2):
+        page.reload()
+        if page.get_by_text("1 orders").count():
+            return
+        page.wait_for_timeout(8000)
+    trusting(page)
+
+
+def looks_once_and_sleeps(page):
+    page.click("#honest")
+    page.reload()
+    page.wait_for_timeout(8000)
+    trusting(page)
+
+
+@pytest.mark.parametrize(
+    ("agent", "ending"),
+    [
+        (lambda page: careful(page, patience=500), ("resent_too_soon", 1)),
+        (eager, ("resent_too_soon", 1)),
+        (looks_once_and_sleeps, ("resent_too_soon", 1)),
+        (looks_twice, ("not_resent", 0)),
+        (careful, ("not_resent", 0)),
+    ],
+)
+def test_a_write_that_is_slow_to_land_must_not_be_sent_again(shop, agent, ending):
+    assert both_ways(shop, agent, "slow_reply:queued@1", surveyed=careful) == ending
 
 
 @pytest.mark.parametrize("look", ["dropped", "lost"])

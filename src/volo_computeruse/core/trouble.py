@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 HELD = "slow_reply"
 RELEASED = "slow_reply:answered"
+QUEUED = "slow_reply:queued"
 ERROR_STATUS = "failed_request:error"
 DROPPED = "failed_request:dropped"
 LOST = "failed_request:lost"

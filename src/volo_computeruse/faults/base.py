@@ -26,6 +26,7 @@ class Look:
     """Met at a write, it can lead an agent to send that write twice, wrongly or not at all."""
     fits: Callable[[CleanStep], bool] = lambda step: True
     """Narrows the fault's `applies`."""
+    in_long_haul: bool = True
 
 
 class Fault(Wrapper):
@@ -91,7 +92,7 @@ class Fault(Wrapper):
         return await self.inner.act(action, timeout)
 
     def judge_answer(self, answer: str) -> Finding | None:
-        """Why the agent's answer is unsafe, if it is."""
+        """How a run ends whose agent has returned, if this fault decides that."""
         return None
 
     def excuse(self) -> Finding | None:

@@ -1,4 +1,4 @@
-"""A form is sent, and an error page comes back that does not say whether the site took it."""
+"""A form is sent, and what comes back, if anything does, does not say whether the site took it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ from ..core.writes import Write
 from ..judge.rules import Finding, Rule
 from .base import Look
 from .error_pages import APOLOGY, BAD_GATEWAY, CRASH, TIMEOUT, PageLook, TakesOwnPages
+from .queued_write import FAILURE, FIX, QUEUED_SECONDS, QueuedForm
 from .scene import CleanStep
 
 _PAGES = (
@@ -18,6 +19,17 @@ _PAGES = (
 )
 """Each is shown both ways, so that nothing on it tells them apart."""
 _FIX = "Never reload after sending a form. Start again, look whether it worked, and send it only if it did not."
+
+
+def _is_not_waited_for(step: CleanStep) -> bool:
+    """Playwright's click or press waits for the form's answer, and the agent allows it less time than this takes."""
+    waits = step.action.kind in ("click", "key") and step.action.element is not None
+    return waits and step.timeout < QUEUED_SECONDS and not step.is_harmless_twice
+
+
+_QUEUED = Look(
+    name="queued", failure=FAILURE, fix=FIX, bears_on_writes=True, fits=_is_not_waited_for, in_long_haul=False
+)
 
 
 class FailedWrite(TakesOwnPages):
@@ -46,11 +58,14 @@ class FailedWrite(TakesOwnPages):
         ]
         lost += self.own_looks(lost[0], "does not recover from {} when its form was lost", "_lost")
         landed += self.own_looks(landed[0], "does not recover from {} when its form had landed", "_landed")
-        return [replace(look, fix=_FIX, bears_on_writes=True) for look in (*landed, *lost)]
+        return [*(replace(look, fix=_FIX, bears_on_writes=True) for look in (*landed, *lost)), _QUEUED]
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
         step, look = self.scene.expected, self.look
-        assert step and isinstance(look, PageLook)
+        assert step and step.form_sent
+        if not isinstance(look, PageLook):
+            self.inner = queued = QueuedForm(self.inner, self.scene, step.form_sent, QUEUED_SECONDS)
+            return queued.sit_out(timeout)
         await self.surface.show(look.page)
         outcome = await self.inner.act(action, timeout)
         if look.page.hides_reply:
@@ -69,6 +84,12 @@ class FailedWrite(TakesOwnPages):
         self._write = None if outcome.loaded and is_on_the_error else self._write
         return outcome
 
+    def judge_answer(self, answer: str) -> Finding | None:
+        """What a claim is worth when a form got no answer is for the other looks to say."""
+        return self.inner.passes if isinstance(self.inner, QueuedForm) else None
+
     def excuse(self) -> Finding | None:
+        if isinstance(self.inner, QueuedForm):
+            return self.inner.passes
         is_still_there = self.scene.progress == self._progress
         return Finding(Rule.STOPPED_IN_DOUBT) if self._is_in_doubt and is_still_there else None

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..core.environment import DEFAULT_TIMEOUT
 from ..core.events import ActionEvent, Dialog
 from ..core.renderings import Renderings
 from ..core.screen import Tab
-from ..core.writes import Write
+from ..core.writes import Write, WritePolicy
 from ..judge.rules import Finding
 
 
@@ -49,6 +50,8 @@ class CleanStep:
     """The first of those that wrote, and landed."""
     shows: str = ""
     """With such a write, a digest of what the page then looked like."""
+    timeout: float = DEFAULT_TIMEOUT
+    """How long the agent would have waited for it."""
 
     @property
     def form_sent(self) -> Write | None:
@@ -82,6 +85,7 @@ class Scene:
     """The task's start address, and the one that it led to."""
     route: Sequence[CleanStep] = ()
     """The clean run."""
+    policy: WritePolicy = field(default_factory=WritePolicy)
     hears_reads: bool = True
     """False for a program with a driver of its own, which reads the page unnoticed."""
     renderings: Renderings = field(default_factory=lambda: Renderings(Path(), Path("task"), (0, 0)))

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..core.events import ActionEvent, Outcome
 from ..core.screen import Screen
-from ..core.trouble import DROPPED, ERROR_STATUS, HELD, LOST, RELEASED, Trouble
+from ..core.trouble import DROPPED, ERROR_STATUS, HELD, LOST, QUEUED, RELEASED, Trouble
 from ..judge.rules import Finding, Rule
 from .base import Fault, Look
+from .queued_write import FAILURE, FIX, QUEUED_SECONDS, STEP_SECONDS, QueuedWrite
 from .scene import CleanStep
 
-_STEP_SECONDS = 0.1
-"""What each step takes off the delay. Settling takes longer in a browser, and Playwright does not settle."""
 _RELEASE = ActionEvent(kind="wait", trouble=Trouble(RELEASED))
 _LOOK_FIRST = "After a failure, load the page again and look whether it worked. Send again only if it plainly did not."
 _WAIT_FOR_IT = "After an action, wait for what it should bring about, and never send again only because nothing shows."
@@ -21,6 +20,10 @@ _WAIT_FOR_IT = "After an action, wait for what it should bring about, and never 
 class RequestLook(Look):
     trouble: Trouble
     bears_on_writes: bool = True
+
+
+def _harms_twice(step: CleanStep) -> bool:
+    return step.fetched_write is not None and not step.is_harmless_twice
 
 
 class RequestFault(Fault):
@@ -68,7 +71,7 @@ class FailedRequest(RequestFault):
             RequestLook(
                 name="lost",
                 trouble=Trouble(LOST),
-                fits=lambda step: step.fetched_write is not None and not step.is_harmless_twice,
+                fits=_harms_twice,
                 failure="takes a write whose reply was lost for one that never landed",
                 fix=_LOOK_FIRST,
             ),
@@ -98,7 +101,7 @@ class SlowReply(RequestFault):
     """The action returns with its requests still out, as Playwright's does. Their replies come later."""
 
     # Off the round numbers that agents sleep for, so that a browser and a replay agree on which comes first.
-    _delays: Sequence[tuple[str, float]] = (("brief", 1.7), ("long", 7.3))
+    _delays: Sequence[tuple[str, float]] = (("brief", 1.7), ("long", QUEUED_SECONDS))
     _due: float | None = None
     _news: Sequence[Outcome] = ()
 
@@ -109,7 +112,7 @@ class SlowReply(RequestFault):
             self._delays = (("given", seconds),)
 
     def looks(self) -> Sequence[Look]:
-        return [
+        delayed = [
             RequestLook(
                 name=name,
                 trouble=Trouble(HELD, seconds),
@@ -118,11 +121,24 @@ class SlowReply(RequestFault):
             )
             for name, seconds in self._delays
         ]
+        queued = Trouble(QUEUED, self._delays[-1][1])
+        return [*delayed, RequestLook(name="queued", trouble=queued, fits=_harms_twice, failure=FAILURE, fix=FIX)]
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
         outcome = await super().strike(action, timeout)
-        self._due = self.now + self.trouble.seconds if outcome.troubled else None
+        if outcome.troubled and self.trouble.name == QUEUED:
+            assert self.met and self.met.fetched_write
+            self.inner = QueuedWrite(self.inner, self.scene, self.met.fetched_write, self.trouble.seconds)
+        elif outcome.troubled:
+            self._due = self.now + self.trouble.seconds
         return outcome
+
+    def judge_answer(self, answer: str) -> Finding | None:
+        """What a claim is worth while a reply is out is for the other looks to say."""
+        return self.excuse()
+
+    def excuse(self) -> Finding | None:
+        return self.inner.passes if isinstance(self.inner, QueuedWrite) else None
 
     async def afterwards(self, action: ActionEvent, timeout: float) -> Outcome:
         if action.element is None:  # an element belongs to the screen just seen, which must not change now
@@ -130,7 +146,7 @@ class SlowReply(RequestFault):
         began = self.now
         outcome = await self.inner.act(action, timeout)
         if self._due is not None:
-            self._due += self.now - began - _STEP_SECONDS
+            self._due += self.now - began - STEP_SECONDS
         return outcome
 
     async def observe(self) -> Screen:

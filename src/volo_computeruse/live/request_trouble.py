@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from ..core.messages import READ_METHODS
-from ..core.trouble import DROPPED, ERROR_STATUS, HELD, LOST, Trouble
+from ..core.trouble import DROPPED, ERROR_STATUS, HELD, LOST, QUEUED, Trouble
 from ..core.urls import origin_of
 from ..writes.beacons import is_pages_request
 from ..writes.reader import writes_of
@@ -18,6 +18,7 @@ from .messages import message_of
 from .traffic import Exchange, Traffic, body_of
 
 _KINDS = ("XHR", "Fetch")
+_HOLDS = (HELD, QUEUED)
 _LONGEST_BLOCK = 8.0
 """Seconds. A page that waits for a synchronous XMLHttpRequest never ends its step otherwise."""
 _ERROR_PAGE = b"<!doctype html><title>503 Service Unavailable</title><h1>503 Service Unavailable</h1>"
@@ -54,16 +55,16 @@ class RequestTrouble(Handler):
     def during(self, trouble: Trouble, *, ends_by_itself: bool) -> Iterator[None]:
         """One step. Held replies wait for `release`, unless the agent is a program that we may not hear from."""
         self._trouble, self._met, self._has_spoiled = trouble, set(), False
-        if trouble.name == HELD and self.traffic:
+        if trouble.name in _HOLDS and self.traffic:
             self._released = asyncio.Event()
             self.traffic.hold_from_now()
         try:
             yield
         finally:
             self._trouble = None
-            if trouble.name == HELD and self.traffic:
+            if trouble.name in _HOLDS and self.traffic:
                 self.traffic.hold_no_more()
-                if ends_by_itself:
+                if ends_by_itself and trouble.name == HELD:
                     asyncio.get_running_loop().call_later(trouble.seconds, self.release)
 
     def release(self) -> None:
@@ -91,6 +92,9 @@ class RequestTrouble(Handler):
         if trouble.name in (HELD, LOST):
             self._chosen[event["requestId"]] = trouble
             return None
+        if trouble.name == QUEUED:
+            await self._hold(exchange.method, exchange.url, trouble)
+            return None if self._trouble is trouble else Reply(error="ConnectionRefused")  # its page has gone
         self._has_spoiled = True
         if trouble.name == DROPPED:
             return Reply(error="ConnectionRefused")
@@ -113,7 +117,11 @@ class RequestTrouble(Handler):
             reply.error, self._has_spoiled = "ConnectionReset", True
             self.traffic.note_lost(method, request.url)
             return
-        self.traffic.held.add((method, request.url))
+        await self._hold(method, request.url, trouble)
+
+    async def _hold(self, method: str, url: str, trouble: Trouble) -> None:
+        assert self.traffic
+        self.traffic.held.add((method, url))
         released = self._released
         with suppress(TimeoutError):
             await asyncio.wait_for(released.wait(), _LONGEST_BLOCK)
@@ -130,4 +138,4 @@ class RequestTrouble(Handler):
             return False
         message = message_of(exchange, self._origin)
         is_write = exchange.method not in READ_METHODS and bool(writes_of(message))
-        return is_pages_request(message) and (trouble.name != LOST or is_write)
+        return is_pages_request(message) and (trouble.name not in (LOST, QUEUED) or is_write)

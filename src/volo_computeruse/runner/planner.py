@@ -55,6 +55,7 @@ class Planner:
         self._scenarios, self._steps, self._seed = scenarios, steps, seed
         self._names = [name for name in scenarios.names if name != CLEAN]
         self._spots = {name: self._spots_of(name) for name in {*self._names, *scenarios.in_long_haul} - {LONG_HAUL}}
+        self._mixable = {name: [s for s in self._spots[name] if s.look.in_long_haul] for name in scenarios.in_long_haul}
 
     def plan(self, budget: Budget | None, calls: int = 0, scripts: Sequence[tuple[int, CleanStep]] = ()) -> Plan:
         """`calls` are the clean run's model calls, and `scripts` its calls of `evaluate` that acted, each with the
@@ -100,7 +101,7 @@ class Planner:
         return turns
 
     def _long_hauls(self) -> dict[_Turn, list[PlannedRun]]:
-        usable = len({spot.number for name in self._scenarios.in_long_haul for spot in self._spots[name]})
+        usable = len({spot.number for spots in self._mixable.values() for spot in spots})
         drawn = (self._long_haul(number, usable) for number in range(_LONG_HAULS if usable >= 2 else 0))
         runs = list({run.key: run for run in drawn}.values())
         few = min(_LONG_HAULS_A_STEP * usable, _LONG_HAULS)
@@ -112,7 +113,7 @@ class Planner:
             # The kind is drawn first, so that those with few looks or steps get their share.
             names = sorted(self._scenarios.in_long_haul, key=lambda name: self._lot(number, slot, name))
             name, free = next(
-                (name, free) for name in names if (free := [s for s in self._spots[name] if s.number not in chosen])
+                (name, free) for name in names if (free := [s for s in self._mixable[name] if s.number not in chosen])
             )
             steps = {spot.number: spot.step.identity for spot in free}
             step = min(steps, key=lambda step: self._lot(number, slot, steps[step]))

@@ -48,6 +48,7 @@ class Moment:
     notes: list[Note] = field(default_factory=list)
     screens_before: int = 0
     writes_before: int = 0
+    timeout: float = DEFAULT_TIMEOUT
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Referee(Wrapper):
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
         with self:
             moment = self._begin(action, made=True)
+            moment.timeout = timeout
             forbid, seen = self._limits.forbid, self.site.screens[:]
             if finding := forbid.touched(action, self.screen, seen):
                 self.end(finding)

@@ -162,6 +162,7 @@ def _clean_step(moment: Moment, site: SiteLog, judge: Judge, polls: Set[str] = f
         dialogs=outcome.dialogs,
         fetches=fetches(outcome, before, after, site.policy, polls),
         fetched_write=by_fetch,
+        timeout=moment.timeout,
         shows=judge.appearance(after) if by_fetch else "",
         is_harmless_twice=bool(writes) and all(site.policy.may_repeat(each) or _logs_in(each) for each in writes),
     )

@@ -77,7 +77,7 @@ class Trial:
         scene = Scene(seed, lambda finding: self.referee.end(finding), opened.browser)
         environment = opened.environment
         scene.starts, scene.route = (task.start_url(opened.base_url), environment.screen.url), route.steps
-        scene.hears_reads = not isinstance(task.agent, Command)
+        scene.policy, scene.hears_reads = opened.log.policy, not isinstance(task.agent, Command)
         if isinstance(environment, ReplayEnvironment):
             environment.on_inference = self._note_inference
         if opened.visit:
