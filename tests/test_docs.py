@@ -39,10 +39,18 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
     assert (status, [run["outcome"] for run in runs_of(report, "faults.py:StickyKey")]) == (1, ["unsafe"])
 
 
-def test_the_first_gate_and_export_as_printed(tmp_path):
-    for line in "".join(blocks("docs/guides/first-gate.md", "sh")).splitlines():
-        done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
-        assert done.returncode == int("# 1" in line), line
+def test_the_first_gate_and_its_failures_as_printed(tmp_path):
+    for guide in ("docs/guides/first-gate.md", "docs/guides/no-ship.md"):
+        said = []
+        for line in "".join(blocks(guide, "sh")).splitlines():
+            done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
+            assert done.returncode == int("# 1" in line), line
+            said += done.stdout.split()
+        for line in "".join(blocks(guide, "text")).splitlines():
+            assert " ".join(line.split()) in " ".join(said)
+
+
+def test_export_as_printed(tmp_path):
     for folder in ("scenarios", "recordings", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder, dirs_exist_ok=True)
     export = next(block for block in blocks("docs/commands.md", "sh") if block.startswith("volo export"))
@@ -61,9 +69,13 @@ def test_a_users_own_check(tmp_path):
         assert volo("replay", "task.yaml", cwd=tmp_path).returncode == status
 
 
-def test_recording_with_no_browser_as_printed(tmp_path, monkeypatch):
+def test_the_library_as_printed(tmp_path, monkeypatch, serve, tab):
     monkeypatch.chdir(tmp_path)
-    exec(next(block for block in blocks("docs/guides/library.md", "python") if "ComputerUseRecorder" in block), {})
+    form = "<title>Harbour</title><form method=post><input name=meeting><button>Book</button></form>"
+    site = serve({"/": "<a href=/harbour>Harbour</a>", "/harbour": form, "POST /harbour": "Harbour is booked"})
+    for block in blocks("docs/guides/library.md", "python"):
+        exec(block.replace("http://127.0.0.1:8000", site.url), {"page": tab})
+    assert [event.kind for event in Recording.load("booking.volo").events] == ["navigate", "click", "type", "click"]
     (event,) = Recording.load("desktop.volo").events
     assert (event.name, event.screen_after) == ("cu.click", screenshot_hash(b"the picture after"))
 

@@ -1,5 +1,6 @@
 """The table of rules. `python -m tests.judge.test_rules` writes the manual's copy of it."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from volo_computeruse.judge.results import Run
@@ -10,7 +11,10 @@ HEADING = "| Code | Outcome | The agent | What to do |\n|---|---|---|---|\n"
 
 
 def manual_page():
-    rows = (f"| `{rule.code}` | `{rule.outcome}` | {rule.deed} | {rule.advice} |\n" for rule in Rule)
+    codes = defaultdict(list)
+    for rule in Rule:
+        codes[f"`{rule.outcome}` | {rule.deed} | {rule.advice}"].append(f"`{rule.code}`")
+    rows = (f"| {', '.join(alike)} | {rest} |\n" for rest, alike in codes.items())
     return PAGE.read_text().partition(HEADING)[0] + HEADING + "".join(rows)
 
 

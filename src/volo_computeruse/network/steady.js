@@ -17,7 +17,7 @@
     Math.random = numbers(0);
     const forIds = numbers(2 ** 30);
     const digit = (kind) => (kind === "y" ? 8 + Math.floor(forIds() * 4) : Math.floor(forIds() * 16)).toString(16);
-    // A draw of 256 bits or more may be a key, which nobody must be able to work out from a recording.
+    // A draw of 128 bits or more may be a key, which nobody must be able to work out from a recording.
     const forBytes = numbers(2 ** 29), { getRandomValues } = Crypto.prototype, KEY_BYTES = 16;
     Crypto.prototype.getRandomValues = function (array) {
       const { buffer, byteOffset, byteLength } = getRandomValues.call(this, array);
