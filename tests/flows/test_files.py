@@ -96,7 +96,7 @@ def test_an_environment_lies_over_its_task(tmp_path):
     path = tmp_path / "task.yaml"
     path.write_text(
         "goal: Use ${coupon}\nagent: a.yaml\nrecording: a.volo\nexpect: {text: a}\ncontext: {timezone: CET}\n"
-        + documented(1)
+        + documented(4)
     )
     plain, staging = Task.load(path), Task.load(path, env="staging")
     assert (plain.goal, plain.base_url, plain.context.locale) == ("Use SAVE10", None, "en-US")
@@ -116,6 +116,6 @@ def test_a_flow_beside_its_task_is_not_gated_as_one(tmp_path):
 
 def test_the_schema_takes_real_flows_and_refuses_mistakes():
     schema = jsonschema.Draft202012Validator(json.loads((ROOT / "docs/schemas/flow.schema.json").read_text()))
-    for text in ((ROOT / "examples/shop/checkout.flow.yaml").read_text(), documented(0), documented(2)):
+    for text in ((ROOT / "examples/shop/checkout.flow.yaml").read_text(), documented(0), documented(5)):
         schema.validate(YAML(typ="safe").load(text))
     assert not schema.is_valid({"steps": [{"clik": "a"}]})

@@ -43,7 +43,7 @@ def site(serve):
 
 @pytest.mark.browser
 def test_a_plan_is_taped_replays_free_and_exports_to_a_strict_flow(site, tmp_path):
-    task = flow_task(tmp_path, documented(2), base_url=site.url, expect={"text": "You are subscribed"})
+    task = flow_task(tmp_path, documented(5), base_url=site.url, expect={"text": "You are subscribed"})
     with Model(subscriber) as model:
         done = volo("record", task, env=model.env)
     assert done.returncode == 0, done.stdout + done.stderr

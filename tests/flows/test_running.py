@@ -123,6 +123,11 @@ def test_the_manuals_flow(tmp_path):
         ("assert: {visible: form}", "is not visible"),
         ("assert: {not: {text: mug, of: a.card}}", "finds 4 elements"),
         ("assert: {not: {any: [{title: Cart}, {checked: a.card}]}}", "finds 4 elements"),
+        ("assert: {disabled: h1}", "is not disabled"),
+        ("assert: {disabled: form}", "finds 0 elements"),
+        ("assert: {not: {enabled: a.card}}", "finds 4 elements"),
+        ("assert: {attribute: href, of: h1}", "has no attribute `href`"),
+        ("assert: {attribute: class, value: car, of: {selector: a.card, nth: 0}}", 'holds "card", not "car"'),
         ("click: a.card", "finds 4 elements"),
         ("{while: {visible: h1}, max: 2, steps: [wait: 0]}", "still holds after 2 rounds"),
         ("click: '#${id}'", "would change the meaning of the selector"),
@@ -142,6 +147,25 @@ def test_an_action_that_changed_the_page_is_not_repeated(tmp_path, serve, tab):
             driver.page, ""
         )
     assert [request.method for request in site.requests].count("POST") == 1
+
+
+LATE = """<fieldset id=all disabled><button id=pay aria-busy=true>Pay</button></fieldset>
+<div style="position: fixed; inset: 0"></div>
+<script>onkeydown = () => setTimeout(() => { all.disabled = false; pay.ariaBusy = false }, 300)</script>"""
+WAITING = """
+steps:
+  - assert: {disabled: button, attribute: aria-busy, value: true, of: button}
+  - press: a
+  - wait: {enabled: button, attribute: aria-busy, value: false, of: button}
+  - {click: button, timeout: 1}
+"""
+
+
+def test_a_flow_waits_for_a_state_and_a_covered_click_keeps_to_its_timeout(tmp_path, serve, tab):
+    driver = PlaywrightDriver(tab)
+    driver.navigate(serve({"/": LATE}).url)
+    with pytest.raises(GiveUp, match=r"^main.flow.yaml:6: .*Timeout 1000ms exceeded"):
+        load_agent(Task.load(flow_task(tmp_path, WAITING)))(driver.page, "")
 
 
 def test_a_flow_that_leaves_the_recording_is_a_gap(tmp_path):

@@ -1,4 +1,4 @@
-"""A task's `cases`: rows of variables, in the task or in a file beside it."""
+"""Rows of variables, for a task's `cases` and a flow's `for_each`."""
 
 import csv
 import io
@@ -14,6 +14,7 @@ from ..core.errors import VoloError
 from ..core.hashes import screenshot_hash
 from .variables import is_password
 
+ROW_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 MAX_CASES = 1000
 MAX_BYTES = 4 << 20
 _LONGEST_NAME = 40
@@ -27,10 +28,10 @@ class Row(NamedTuple):
     values: dict[str, str]
 
 
-def read_rows(path: Path, used: Collection[str], needed: Collection[str]) -> list[Row]:
-    """`used` are the variables that the task names, and `needed` those to which nothing else gives a value."""
-    if path.suffix.lower() not in (".csv", ".tsv", ".jsonl", ".ndjson"):
-        raise VoloError(f"cannot read the cases {path}: save them as .csv, .tsv or .jsonl")
+def read_rows(path: Path, used: Collection[str], needed: Collection[str], what: str = "case") -> list[Row]:
+    """`used` are the variables that the task or flow names, and `needed` those to which nothing else gives a value."""
+    if path.suffix.lower() not in ROW_SUFFIXES:
+        raise VoloError(f"cannot read the {what}s {path}: save them as .csv, .tsv or .jsonl")
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -38,12 +39,12 @@ def read_rows(path: Path, used: Collection[str], needed: Collection[str]) -> lis
             raise VoloError(f"{path} is larger than {MAX_BYTES:,} bytes")
         text = content.decode(json.detect_encoding(content))
     except OSError as error:
-        raise VoloError(f"cannot read the cases {path}: {error.strerror}") from error
+        raise VoloError(f"cannot read the {what}s {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         line = content[: error.start].count(b"\n") + 1
         raise VoloError(f"{path}:{line}: this is not UTF-8; in a spreadsheet, save it as CSV UTF-8") from error
     is_table = path.suffix.lower().endswith("sv")
-    return list(_table_rows(path, text, used, needed) if is_table else _json_rows(path, text))
+    return list(_table_rows(path, text, used, needed, what) if is_table else _json_rows(path, text))
 
 
 def named(rows: Sequence[Row], in_goal: Sequence[str]) -> dict[str, Row]:
@@ -90,7 +91,7 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
         yield Row(f"{path}:{number}", values)
 
 
-def _table_rows(path: Path, text: str, used: Collection[str], needed: Collection[str]) -> Iterator[Row]:
+def _table_rows(path: Path, text: str, used: Collection[str], needed: Collection[str], what: str) -> Iterator[Row]:
     spellings = {slug(name): name for name in used}
 
     def names_of(cells: Sequence[str]) -> list[str]:
@@ -120,7 +121,7 @@ def _table_rows(path: Path, text: str, used: Collection[str], needed: Collection
         if any(cells[last + 1 :]):
             raise VoloError(f"{path}:{line}: it has more values than headings; a value with {separator!r} needs quotes")
         if len(cells) == 1 < sum(map(bool, names)):
-            raise VoloError(f"{path}:{line}: it has one value, {cells[0]!r}, and no {separator!r}; is it a case?")
+            raise VoloError(f"{path}:{line}: it has one value, {cells[0]!r}, and no {separator!r}; is it a {what}?")
         values = zip(names, [*cells, *[""] * len(names)], strict=False)
         yield Row(f"{path}:{line}", {name: value for name, value in values if name})
 

@@ -7,6 +7,7 @@ from ..core.errors import VoloError
 from .yaml_file import YamlData
 
 YAML_SUFFIXES = (".yaml", ".yml")
+_OF_FLOWS = {"steps", "plan", "include", "elements", "modules", "handlers", "ways_out", "variables"}
 
 
 def find_tasks(places: Iterable[Path]) -> list[Path]:
@@ -34,7 +35,7 @@ def _may_be_task(path: Path) -> bool:
 
 def is_flow(file: YamlData) -> bool:
     keys = set(file.data) if isinstance(file.data, dict) else set()
-    return bool(keys & {"steps", "plan"}) and not keys & {"goal", "agent", "recording", "expect"}
+    return bool(keys & _OF_FLOWS) and not keys & {"goal", "agent", "recording", "expect"}
 
 
 def file_of(reference: str) -> str | None:

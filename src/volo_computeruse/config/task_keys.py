@@ -1,19 +1,20 @@
 """What a task file may say."""
 
+import json
 import re
 import shlex
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from ada_url import URL
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..core.hosts import Address
 from ..core.urls import origin_of
 from .budget import Budget, BudgetEntry
 from .model import ModelSettings
 from .variables import fill, names_in
-from .yaml_file import AS_KEYS, AS_TEXT, BY_SHAPE, Section, Text, Texts, listed
+from .yaml_file import AS_KEYS, AS_TEXT, BY_LIST, BY_SHAPE, Section, Text, Texts, listed
 
 DEFAULT_THRESHOLD = 0.90
 
@@ -39,7 +40,6 @@ def _scenario(entry: object) -> object:
 
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
-_BY_LIST = Discriminator(lambda value: AS_TEXT.tag if isinstance(value, str) else AS_KEYS.tag)
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(gt=0, le=5000)]
 ScenarioEntry = Annotated[tuple[str, dict[str, Any]], BeforeValidator(_scenario)]
@@ -157,7 +157,7 @@ class TaskKeys(Section):
     context: Context = Context()
     variables: dict[str, str] = Field(default_factory=dict)
     """Values for `${name}` in `goal`, `start`, `expect`, `forbid` and a flow."""
-    cases: Annotated[Annotated[Text, AS_TEXT] | Annotated[tuple[dict[str, str], ...], AS_KEYS], _BY_LIST] | None = None
+    cases: Annotated[Annotated[Text, AS_TEXT] | Annotated[tuple[dict[str, str], ...], AS_KEYS], BY_LIST] | None = None
     """Rows of variables, or a CSV or JSONL file of them. Each is recorded and gated as a task of its own."""
     environments: dict[str, Deployment] = Field(default_factory=dict)
     """Chosen with --env."""
@@ -185,3 +185,8 @@ class TaskKeys(Section):
     budget: BudgetEntry = Budget()
     max_steps: Annotated[int, Field(gt=0)] | None = None
     timeout: Annotated[float, Field(gt=0)] = 300.0
+
+    @property
+    def used_variables(self) -> set[str]:
+        templates = self.model_dump(include={"goal", "start", "expect", "forbid", "recording"})
+        return set(names_in(json.dumps(templates, ensure_ascii=False)))

@@ -39,6 +39,8 @@ Location = tuple[str | int, ...]
 AS_TEXT, AS_KEYS = Tag("<text>"), Tag("<keys>")
 BY_SHAPE = Discriminator(lambda value: AS_KEYS.tag if isinstance(value, dict | BaseModel) else AS_TEXT.tag)
 """For a value that is either text or keys, so that an error speaks only of the form that was written."""
+BY_LIST = Discriminator(lambda value: AS_TEXT.tag if isinstance(value, str) else AS_KEYS.tag)
+"""The same for one that is either text or a list."""
 
 
 def listed(value: object) -> object:

@@ -104,12 +104,14 @@ def _not_taken(step: Step, scope: Scope, element: Element, before: Screen, after
 
 def _prepared(view: PageView, step: Step, scope: Scope) -> tuple[Screen, Element | None, Call]:
     page = view.page
+    limit = 1000 * max(scope.timeout, _LEAST_SECONDS)
     if step.target is None:
+        to_load = None if step.timeout is None else limit  # a flow's timeout is for elements, and a load takes longer
         untargeted: dict[str, Call] = {
-            "goto": lambda: page.goto(scope.url(step.goto or "")),
-            "reload": page.reload,
-            "back": page.go_back,
-            "forward": page.go_forward,
+            "goto": lambda: page.goto(scope.url(step.goto or ""), timeout=to_load),
+            "reload": lambda: page.reload(timeout=to_load),
+            "back": lambda: page.go_back(timeout=to_load),
+            "forward": lambda: page.go_forward(timeout=to_load),
             "type": lambda: page.keyboard.type(scope.text(step.type or "")),
             "press": lambda: page.keyboard.press(scope.text(step.press or "")),
         }
@@ -117,7 +119,6 @@ def _prepared(view: PageView, step: Step, scope: Scope) -> tuple[Screen, Element
     destination = step.to and _Described(view, *view.locate(scope, step.to, "drag"))
     screen, description, element = view.locate(scope, step.target, step.action)
     it = _Described(view, screen, description, element)
-    limit = 1000 * max(scope.timeout, _LEAST_SECONDS)
     position: Position | None = {"x": step.position[0], "y": step.position[1]} if step.position else None
     targeted: dict[str, Call] = {
         "click": lambda: it.click(

@@ -142,8 +142,8 @@ class _Run:
         return not self._view.unmet(condition, self._view.screen(scope), scope)
 
     def _loop(self, step: Step, scope: Scope) -> None:
-        for item in step.for_each or ():
-            self._steps(step.steps, scope.holding({step.as_ or "": scope.text(item)}))
+        for row in step._rounds:
+            self._steps(step.steps, scope.holding({name: scope.text(text) for name, text in row.items()}))
         for _ in range(step.repeat or 0):
             self._steps(step.steps, scope)
         rounds = 0
@@ -154,9 +154,8 @@ class _Run:
             self._steps(step.steps, scope)
 
     def _use(self, name: str, given: dict[str, str], scope: Scope) -> None:
-        if module := scope.unit.flow.modules.get(name):
-            of_file = scope.variables.maps[-2:]
-            self._steps(module.steps, replace(scope, variables=Variables(given, *of_file)))
+        if home := scope.unit.modules.get(name):
+            self._steps(home.flow.modules[name].steps, scope.in_module(home, given))
         else:
             self.flow(scope.entering(scope.unit.used[name], given))
 

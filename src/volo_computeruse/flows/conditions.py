@@ -20,6 +20,11 @@ from .to_yaml import to_yaml
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_STATES: dict[str, Callable[[Element], bool]] = {
+    "checked": lambda element: aria.is_checked(states.control_of(element)) is True,
+    "enabled": states.is_enabled,
+    "disabled": lambda element: not states.is_enabled(element),
+}
 Find = Callable[[Screen, Scope, str | Description, str], list[Element]]
 
 
@@ -60,17 +65,16 @@ def _faults(c: Condition, screen: Screen, scope: Scope, find: Find) -> Iterator[
         yield f"{named(c.visible)} is not visible"
     if c.hidden and shows(c.hidden):
         yield f"{named(c.hidden)} is visible"
-    if c.checked:
-        found = find(screen, scope, c.checked, "see")
-        if len(found) != 1:
-            yield _not_one(c.checked, len(found))
-        elif aria.is_checked(states.control_of(found[0])) is not True:
-            yield f"{named(c.checked)} is not checked"
+    for state, is_so in _STATES.items():
+        if (target := getattr(c, state)) and len(found := find(screen, scope, target, "see")) != 1:
+            yield _not_one(target, len(found))
+        elif target and not is_so(found[0]):
+            yield f"{named(target)} is not {state}"
     if c.text and not c.of and lacks(visible_text(screen), c.text):
         yield f'the page does not show "{scope.text(c.text)}"'
     if c.of and c.count and not _is_so_many(number := len(find(screen, scope, c.of, "count")), scope.text(c.count)):
         yield f"{named(c.of)} finds {number} elements, not {scope.text(c.count)}"
-    if c.of and (c.text or c.value is not None):
+    if c.of and (c.text or c.attribute or c.value is not None):
         if len(found := find(screen, scope, c.of, "read")) != 1:
             yield _not_one(c.of, len(found))
             return
@@ -79,9 +83,12 @@ def _faults(c: Condition, screen: Screen, scope: Scope, find: Find) -> Iterator[
             yield f"{named(c.of)} is not visible"
         if c.text and lacks(text_of(element), c.text):
             yield _differs(c.of, element, text_of(element), scope.text(c.text))
-        if c.value is not None and field.tag not in states.FIELDS:
+        if c.attribute:
+            wanted = None if c.value is None else scope.text(c.value)
+            yield from _attribute_faults(c.of, element, scope.text(c.attribute), wanted)
+        elif c.value is not None and field.tag not in states.FIELDS:
             yield f"{named(c.of)} is not a field"
-        if c.value is not None and field.value != scope.text(c.value):
+        elif c.value is not None and field.value != scope.text(c.value):
             yield _differs(c.of, field, field.value, scope.text(c.value))
     if c.not_ and not (reason := unmet(c.not_, screen, scope, find)):
         yield f"{to_yaml(c.not_.written())} holds, and must not"
@@ -92,6 +99,13 @@ def _faults(c: Condition, screen: Screen, scope: Scope, find: Find) -> Iterator[
     if c.any and all(reasons := [unmet(each, screen, scope, find) for each in c.any]):
         kind = _Ambiguous if any(isinstance(each, _Ambiguous) for each in reasons) else str
         yield kind(", and ".join(filter(None, reasons)))
+
+
+def _attribute_faults(target: str | Description, element: Element, name: str, wanted: str | None) -> Iterator[str]:
+    if (actual := states.attribute(element, name)) is None:
+        yield f"{named(target)} has no attribute `{name}`"
+    elif wanted not in (None, actual):
+        yield f"the attribute `{name}` of {_differs(target, element, actual, wanted or '')}"
 
 
 def _not_one(target: str | Description, count: int) -> str:

@@ -3,15 +3,17 @@
 from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 from urllib.parse import quote
 
 from ..config.variables import fill
 from ..core.errors import GiveUp
-from .files import Unit
 from .syntax import Description, Handler, Mode, Step
 from .targets import filled
+from .units import Unit
 
 DEFAULT_TIMEOUT = 10.0
+P = TypeVar("P", Handler, Step)
 
 
 class Variables(ChainMap[str, str]):
@@ -38,25 +40,35 @@ class Scope:
     """The file and line of the step."""
 
     def entering(self, unit: Unit, given: Mapping[str, str]) -> "Scope":
-        flow, variables = unit.flow, Variables(dict(given), self.variables.maps[-1])
-        for name, text in (flow.variables | flow.inputs).items():
+        """For a file's own steps."""
+        variables = Variables(dict(given), self.variables.maps[-1])
+        for name, text in unit.defaults.items():
             if name not in variables:
                 variables[name] = fill(text, variables)
+        inner = replace(self, variables=variables)._under(unit)
+        handlers: list[tuple[Handler, Scope]] = []
+        ways: list[tuple[Step, Scope]] = []
+        for home in unit.sources:
+            bare = replace(inner if home is unit else inner._under(home), handlers=(), ways_out=())
+            handlers += ((each, replace(bare, place=each._place)) for each in home.flow.handlers)
+            ways += ((each, bare.set_to("strict", 0)) for each in home.flow.ways_out or ())
+        return replace(inner, handlers=_once(*handlers, *self.handlers), ways_out=_once(*ways, *self.ways_out))
+
+    def in_module(self, home: Unit, given: Mapping[str, str]) -> "Scope":
+        inner = replace(self, variables=Variables(dict(given), *self.variables.maps[-2:]))
+        return inner if home is self.unit else inner._under(home)
+
+    def _under(self, unit: Unit) -> "Scope":
+        """With that file's names and settings."""
+        flow = unit.flow
         # Trust is given to one model, so it does not pass to another.
         inherits_trust = self.is_trusted and not (flow.model or flow.data_policy)
-        inner = replace(
+        return replace(
             self.set_to(flow.mode, flow.timeout),
             unit=unit,
-            variables=variables,
-            model=fill(flow.model, variables) if flow.model else self.model,
+            model=self.text(flow.model) if flow.model else self.model,
             is_trusted=flow.data_policy == "trusted_local" or inherits_trust,
         )
-        own = tuple(
-            (handler, replace(inner, handlers=(), ways_out=(), place=handler._place)) for handler in flow.handlers
-        )
-        brief = replace(inner, handlers=(), ways_out=(), timeout=0, mode="strict")
-        ways = tuple((step, brief) for step in flow.ways_out or ())
-        return replace(inner, handlers=own + self.handlers, ways_out=ways + self.ways_out)
 
     def set_to(self, mode: Mode | None, timeout: float | None) -> "Scope":
         return replace(self, mode=mode or self.mode, timeout=self.timeout if timeout is None else timeout)
@@ -79,4 +91,13 @@ class Scope:
         described = filled(self.unit.description(target), self.variables)
         if described.within is None:
             return described
-        return described.model_copy(update={"within": self.description(described.within)})
+        within = replace(self, unit=self.unit.home_of(target)).description(described.within)
+        return described.model_copy(update={"within": within})
+
+
+def _once(*pairs: tuple[P, Scope]) -> tuple[tuple[P, Scope], ...]:
+    """A flow and one that it uses may include the same file."""
+    first: dict[int, tuple[P, Scope]] = {}
+    for pair in pairs:
+        first.setdefault(id(pair[0]), pair)
+    return tuple(first.values())

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from ..config.variables import NAME, names_in
-from ..config.yaml_file import AS_KEYS, AS_TEXT, BY_SHAPE, Section, Text, Texts, did_you_mean, listed
+from ..config.yaml_file import AS_KEYS, AS_TEXT, BY_LIST, BY_SHAPE, Section, Text, Texts, did_you_mean, listed
 from ..dom.aria.roles import ROLES
 
 MAX_ROUNDS = 1000
@@ -33,8 +33,9 @@ NEEDS = {
     "if": ("then",),
     "repeat": ("steps",),
     "while": ("max", "steps"),
-    "for_each": ("as", "steps"),
+    "for_each": ("steps",),
 }
+_SHARED = ("include", "elements", "modules", "handlers", "ways_out", "variables")
 BARE = ("reload", "back", "forward", "close_tab")
 
 
@@ -109,9 +110,14 @@ class Condition(Part):
     visible: Target | None = None
     hidden: Target | None = None
     checked: Target | None = None
+    enabled: Target | None = None
+    disabled: Target | None = None
     text: Text | None = None
     """The page, or the element under `of`, shows this."""
+    attribute: Text | None = None
+    """The element under `of` has an attribute of this name."""
     value: str | None = None
+    """What the field under `of` holds, or with `attribute`, what that attribute does."""
     count: Annotated[str, Field(pattern=r"^([<>]=?)?\s*([0-9]{1,9}|\$\{[^{}]+\})$")] | None = None
     """How many elements `of` finds, such as 3 or ">= 1"."""
     of: Target | None = None
@@ -130,10 +136,10 @@ class Condition(Part):
         given = self.model_fields_set
         if not given - {"of", "exact"}:
             raise ValueError("give a condition, such as `visible` or `text`")
-        if given & {"value", "count"} and not self.of:
-            raise ValueError("`value` and `count` need `of`, the element")
-        if self.of and not given & {"text", "value", "count"}:
-            raise ValueError("`of` goes with `text`, `value` or `count`")
+        if (needy := given & {"value", "count", "attribute"}) and not self.of:
+            raise ValueError(f"`{min(needy)}` needs `of`, the element")
+        if self.of and not (needy or self.text):
+            raise ValueError("`of` goes with `text`, `value`, `attribute` or `count`")
         return self
 
 
@@ -155,6 +161,8 @@ def _step(entry: object) -> object:
 
 
 Steps = Annotated[tuple[Annotated["Step", BeforeValidator(_step)], ...], Field(min_length=1)]
+Item = Annotated[Annotated[str, AS_TEXT] | Annotated[dict[Name, str], AS_KEYS], BY_SHAPE]
+Items = Annotated[tuple[Item, ...], Field(max_length=MAX_ROUNDS)]
 
 
 class Step(Part):
@@ -186,7 +194,8 @@ class Step(Part):
     if_: Condition | None = Field(None, alias="if")
     repeat: Rounds | None = None
     while_: Condition | None = Field(None, alias="while")
-    for_each: Annotated[tuple[str, ...], Field(max_length=MAX_ROUNDS)] | None = None
+    for_each: Annotated[Annotated[Text, AS_TEXT] | Annotated[Items, AS_KEYS], BY_LIST] | None = None
+    """Texts, rows of variables, or a CSV or JSONL file of rows."""
     use: Text | None = None
     """One of `modules`, or another flow's file."""
     ai: Text | None = None
@@ -220,6 +229,8 @@ class Step(Part):
     mode: Mode | None = None
     timeout: Seconds | None = None
 
+    _rounds: list[dict[str, str]] = PrivateAttr(default_factory=list)  # of `for_each`: each variable's template
+
     @property
     def action(self) -> str:
         return next(iter(self.given()))
@@ -237,6 +248,11 @@ class Step(Part):
             raise ValueError(f"`{strange[0]}` does not go with `{action}`, which takes {', '.join(allowed)}")
         if missing := [key for key in NEEDS.get(action, ()) if key not in others]:
             raise ValueError(f"`{action}` needs `{missing[0]}`")
+        kinds = set(map(type, self.for_each)) if isinstance(self.for_each, tuple) else set()
+        if len(kinds) > 1:
+            raise ValueError("`for_each` takes either texts or rows, and this has both")
+        if str in kinds and not self.as_:
+            raise ValueError("`for_each` needs `as`, a name for each text")
         if self.reply is not None and self.dialog != "accept":
             raise ValueError("`reply` needs `dialog: accept`")
         return self
@@ -273,6 +289,8 @@ Plan = Annotated[
 
 
 class Flow(Part):
+    include: Texts = ()
+    """Files whose elements, modules, handlers, ways out and variables this one has too."""
     steps: Steps | None = None
     plan: Plan | None = None
     """Instructions in plain language, instead of `steps`. Each may take the model several steps."""
@@ -300,12 +318,23 @@ class Flow(Part):
     budget: Rounds = 30
     """How many steps the model may propose for a plan."""
 
+    @property
+    def has_body(self) -> bool:
+        return bool(self.steps or self.plan)
+
+    @property
+    def shares(self) -> bool:
+        """Whether it has anything for a flow that includes it."""
+        return any(getattr(self, key) for key in _SHARED)
+
     @model_validator(mode="after")
     def _has_one_body(self) -> Self:
-        if (self.steps is None) == (self.plan is None):
+        if (self.steps and self.plan) or not (self.has_body or self.shares):
             raise ValueError("give either `steps` or `plan`")
-        if self.steps and (stray := self.model_fields_set & {"criteria", "budget"}):
+        if not self.plan and (stray := self.model_fields_set & {"criteria", "budget"}):
             raise ValueError(f"`{min(stray)}` goes with `plan`")
+        if not self.has_body and (stray := self.model_fields_set & {"parameters", "starts"}):
+            raise ValueError(f"`{min(stray)}` goes with `steps` or `plan`, and is not shared")
         if self.plan and not self.criteria:
             raise ValueError("a `plan` needs `criteria`, which say when it has succeeded")
         return self

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from uuid import uuid4
 
+from ..config.cases import ROW_SUFFIXES
 from ..config.task import Task
 from ..config.task_keys import Context
 from ..core.errors import VoloError
@@ -55,7 +56,7 @@ class Bundle:
             if (size := size + path.stat().st_size) > MAX_BYTES:
                 raise VoloError(f"the code and text files under {root} exceed {MAX_BYTES >> 20} MB, too much to send")
             content = path.read_bytes()
-            if path.suffix == ".py" or path.suffix in _DATA_SUFFIXES:
+            if path.suffix in (".py", *_DATA_SUFFIXES, *ROW_SUFFIXES):
                 text = secrets.scrub(content.decode("utf-8", "surrogateescape"))
                 if path not in needed and path.suffix != ".py" and _is_login(text):
                     continue
