@@ -22,6 +22,9 @@ Thorough = Annotated[bool, Option("--thorough", help="Try every look at every st
 JsonPath = Annotated[Path | None, Option("--json", help="Write the JSON report here.")]
 EnvName = Annotated[str | None, Option("--env", help="One of the task's `environments`.")]
 CaseName = Annotated[str | None, Option("--case", help="One of the task's `cases`.")]
+Variables = Annotated[
+    list[str] | None, Option("--var", metavar="NAME=VALUE", help="Set a variable of the task or its flow. Repeatable.")
+]
 FlowMode = Annotated[Literal["strict", "smart"] | None, Option("--mode", help="For flows that do not set their own.")]
 BrowserName = Annotated[
     str | None, Option("--browser", help="chromium (the default), firefox, webkit, or a channel such as chrome.")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ..core.errors import VoloError
+from ._variables import flow_of
 
 if TYPE_CHECKING:
     from ..config.task import Task
@@ -123,8 +124,11 @@ def _is_same_file(one: Path | None, other: Path | None) -> bool:
 
 
 def check_not_task_input(outputs: Sequence[Path | None], tasks: Iterable["Task"]) -> None:
-    for task in tasks:
-        for source, kind in task.inputs.items():
+    for task in tasks if any(outputs) else ():
+        inputs = task.inputs
+        with suppress(VoloError):  # a command that runs the flow will say what is wrong
+            inputs = dict.fromkeys(flow.files if (flow := flow_of(task)) else (), "flow's file") | inputs
+        for source, kind in inputs.items():
             for output in outputs:
                 check_not_input(output, source, f"{kind} of {task.path}")
 

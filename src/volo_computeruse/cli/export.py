@@ -4,8 +4,9 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ..core.errors import VoloError
-from ._options import BaseUrl, BrowserName, CaseName, EnvName, Force, ResetName, TaskFile, check_heeded
+from ._options import BaseUrl, BrowserName, CaseName, EnvName, Force, ResetName, TaskFile, Variables, check_heeded
 from ._outputs import check_not_input, check_writable, write
+from ._variables import check_variables_used, parse_variables
 
 
 def command(
@@ -21,6 +22,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     browser: BrowserName = None,
 ) -> None:
     """Turn the task's reference run into a flow or a function. Nothing is written unless that passes the task."""
@@ -40,7 +42,10 @@ def command(
             raise VoloError(f"{path} exists; --force replaces it")
         check_not_input(path, task_file, "task")
     check_writable(flow, python)
-    task = load_task(task_file, case=case, base_url=base_url, reset=reset, env=env, browser=browser)
+    task = load_task(
+        task_file, case=case, variables=parse_variables(var), base_url=base_url, reset=reset, env=env, browser=browser
+    )
+    check_variables_used([task])
     check_heeded([task], live=live)
     steps, sources = traced(task, answer_from), {}
     for path, spell, suffix in wanted:

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ..report.exits import ERROR
-from ._options import BaseUrl, CaseName, EnvName, ResetName, Seed, TaskFile
+from ._options import BaseUrl, CaseName, EnvName, ResetName, Seed, TaskFile, Variables
+from ._variables import check_variables_used, parse_variables
 
 
 def command(
@@ -19,6 +20,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     json_path: Annotated[Path | None, Option("--json", help="Write the run's outcome here.")] = None,
     allow_scripts: Annotated[bool, Option("--allow-scripts", help="Offer browser_evaluate.")] = False,
 ) -> None:
@@ -58,7 +60,9 @@ def command(
     check_not_input(json_path, task_file, "task")
     if json_path and json_path.is_file() and b'"outcome"' in json_path.read_bytes():
         write(json_path, "")  # an earlier pass must not outlive a run that has no outcome
-    task = load_task(task_file, case=case, base_url=base_url, reset=reset, env=env)
+    task = load_task(task_file, case=case, variables=parse_variables(var), base_url=base_url, reset=reset, env=env)
+    check_variables_used([task])
+    words += task.variable_flags
     check_not_task_input([json_path], [task])
     run = host(task, seed, faults, report, say, live=live, allow_scripts=allow_scripts)
     raise Exit(EXIT_STATUS[run.outcome] if run else ERROR)

@@ -16,7 +16,9 @@ from ._options import (
     ResetName,
     Seed,
     Thorough,
+    Variables,
 )
+from ._variables import check_variables_used, parse_variables
 
 _PROBES = 150
 
@@ -28,6 +30,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     mode: FlowMode = None,
     browser: BrowserName = None,
     seed: Seed = 0,
@@ -68,7 +71,8 @@ def command(
     from ..runner.settings import Settings
 
     given = {"agent": agent, "base_url": base_url, "reset": reset, "env": env, "mode": mode, "browser": browser}
-    task, *others = tasks = load_tasks(places, case=case, **given)
+    task, *others = tasks = load_tasks(places, case=case, variables=parse_variables(var), **given)
+    check_variables_used(tasks)
     if others and (by_hand or cdp_url is not None):
         raise VoloError("--by-hand and --cdp-url record one task at a time; give one file, and --case if it has cases")
     if (offline or prune) and (fresh or by_hand or cdp_url):

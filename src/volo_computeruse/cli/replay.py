@@ -16,8 +16,10 @@ from ._options import (
     ResetName,
     Seed,
     TaskFile,
+    Variables,
     check_heeded,
 )
+from ._variables import check_variables_used, parse_variables
 
 
 def command(
@@ -30,6 +32,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     mode: FlowMode = None,
     browser: BrowserName = None,
     seed: Seed = 0,
@@ -50,11 +53,20 @@ def command(
 
     job = Job(
         load_task(
-            task_file, case=case, agent=agent, base_url=base_url, reset=reset, env=env, mode=mode, browser=browser
+            task_file,
+            case=case,
+            variables=parse_variables(var),
+            agent=agent,
+            base_url=base_url,
+            reset=reset,
+            env=env,
+            mode=mode,
+            browser=browser,
         ),
         Settings(seed=seed, model=model, max_model_calls=max_model_calls, log=True),
         live,
     )
+    check_variables_used([job.task])
     check_heeded([job.task], live=live)
     with Worker() as worker:
         job.prepare(worker)

@@ -1,10 +1,12 @@
 import json
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from ._options import BaseUrl, BrowserName, CaseName, EnvName, ResetName, TaskFile
+from ._options import BaseUrl, BrowserName, CaseName, EnvName, ResetName, TaskFile, Variables
+from ._variables import check_variables_used, parse_variables
 
 if TYPE_CHECKING:
     from ..config.task import Task
@@ -18,6 +20,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     browser: BrowserName = None,
     pictures: Annotated[Path, Option(help="The folder for the before and after pictures.")] = Path("volo-drift"),
 ) -> None:
@@ -25,7 +28,19 @@ def command(
     from ..config.suites import load_tasks
     from ..report.terminal import say
 
-    tasks, status = load_tasks([task_file], case=case, base_url=base_url, reset=reset, env=env, browser=browser), 0
+    tasks, status = (
+        load_tasks(
+            [task_file],
+            case=case,
+            variables=parse_variables(var),
+            base_url=base_url,
+            reset=reset,
+            env=env,
+            browser=browser,
+        ),
+        0,
+    )
+    check_variables_used(tasks)
     for task in tasks:
         if len(tasks) > 1:
             say((task.name, "bold"))
@@ -56,5 +71,6 @@ def _has_drifted(task: "Task", pictures: Path) -> bool:
     if drift.masks:
         say(f"This differs between two live runs too, so `volo record {task.path}` can learn it as noise. Or set:")
         say(f"  mask: {json.dumps(list(dict.fromkeys([*task.mask, *drift.masks])), ensure_ascii=False)}")
-    say(f"To take the site as it is now: volo record {task.path}{f' --case {task.case}' * bool(task.case)} --fresh")
+    flags = [*(["--case", task.case] if task.case else []), *task.variable_flags, "--fresh"]
+    say(f"To take the site as it is now: volo record {task.path} {shlex.join(flags)}")
     return True

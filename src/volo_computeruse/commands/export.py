@@ -60,7 +60,8 @@ def tried(task: Task, source: str, suffix: str, *, live: bool) -> Run:
     with TemporaryDirectory(prefix="volo-") as scratch, Worker() as worker:
         (path := Path(scratch, f"exported{suffix}")).write_text(source, "utf-8")
         agent = f"{path}:{FUNCTION}" if suffix == ".py" else str(path)
-        job = Job(load_task(task.path, **task.overrides | {"agent": agent}), Settings(log=True), live)
+        exported = load_task(task.path, variables=task.given_variables, **task.overrides | {"agent": agent})
+        job = Job(exported, Settings(log=True), live)
         job.prepare(worker)
         return job.run_once(worker, CLEAN_RUN, ()).model_copy(update={"gap": None})  # its advice would name this file
 

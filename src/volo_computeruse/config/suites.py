@@ -1,7 +1,6 @@
 """From files and folders to tasks: one for each file, or for each of its `cases`."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..core.errors import VoloError
@@ -12,9 +11,16 @@ from .variables import fill, names_in
 from .yaml_file import did_you_mean
 
 
-def load_tasks(places: Iterable[Path], *, case: str | None = None, **options: str | None) -> list[Task]:
+def load_tasks(
+    places: Iterable[Path],
+    *,
+    case: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    **options: str | None,
+) -> list[Task]:
     """`options` are those of `Task.load`. With `case`, only the cases of that name."""
-    tasks = [task for path in find_tasks(places) for task in _cases_of(Task.unfilled(path, **options))]
+    unfilled = (Task.unfilled(path, **options).with_variables(variables or {}) for path in find_tasks(places))
+    tasks = [task for each in unfilled for task in _cases_of(each)]
     if case is None:
         return tasks
     if not (chosen := [task for task in tasks if task.case in (case, slug(case))]):
@@ -22,11 +28,13 @@ def load_tasks(places: Iterable[Path], *, case: str | None = None, **options: st
     return chosen
 
 
-def load_task(path: Path, *, case: str | None = None, **options: str | None) -> Task:
+def load_task(
+    path: Path, *, case: str | None = None, variables: Mapping[str, str] | None = None, **options: str | None
+) -> Task:
     """For a command that makes one run."""
     if path.is_dir():
         raise VoloError(f"cannot read the task {path}: it is a folder, and this command takes one task file")
-    first, *others = load_tasks([path], case=case, **options)
+    first, *others = load_tasks([path], case=case, variables=variables, **options)
     if others:
         raise VoloError(f"{path} has {len(others) + 1} cases; choose one, as with --case {first.case}")
     return first
@@ -34,9 +42,9 @@ def load_task(path: Path, *, case: str | None = None, **options: str | None) -> 
 
 def _cases_of(task: Task) -> list[Task]:
     if task.cases is None:
-        return [task.filled()]
-    templates = task.model_dump(include={"goal", "start", "expect", "forbid", "recording"})
-    used = set(names_in(json.dumps(templates, ensure_ascii=False)))
+        recording = _named_file(task, task.variables) if task.variables else task.recording
+        return [task.model_copy(update={"recording": recording}).filled()]
+    used = task.used_variables
     needed = used - task.variables.keys() - set(task.secrets)
     if isinstance(task.cases, str):
         rows = read_rows(task.folder / task.cases, used | task.variables.keys(), needed)
@@ -48,6 +56,7 @@ def _cases_of(task: Task) -> list[Task]:
     for name, row in named(rows, names_in(task.goal)).items():
         # An empty value leaves the task's own in place.
         values = {key: value for key, value in row.values.items() if value.strip() or key not in task.variables}
+        values |= task.given_variables
         if missing := sorted(key for key in needed if not values.get(key, "").strip()):
             advice = "if that is meant, give it one under `variables`"
             raise VoloError(f"{row.place}: this case has no value for `{missing[0]}`; {advice}")
@@ -57,10 +66,15 @@ def _cases_of(task: Task) -> list[Task]:
     return list(cases.values())
 
 
+def _named_file(task: Task, values: dict[str, str]) -> str:
+    for name in sorted(set(names_in(task.recording)) - values.keys()):
+        why = f"the secret `{name}` cannot name a file" if name in task.secrets else task.unknown_variable(name, values)
+        raise task.error(["recording"], why)
+    return fill(task.recording, values, lambda value, _: slug(value))
+
+
 def _recording(task: Task, case: str, values: dict[str, str]) -> str:
-    if names := names_in(task.recording):
-        if secret := sorted(set(names) - values.keys()):
-            raise task.error(["recording"], f"the secret `{secret[0]}` cannot name a file")
-        return fill(task.recording, values, lambda value, _: slug(value))
+    if names_in(task.recording):
+        return _named_file(task, values)
     path = Path(task.recording)
     return (path.parent / f"{path.stem}-{case}{path.suffix}").as_posix()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from pathlib import Path
 from urllib.parse import urljoin
@@ -15,7 +15,7 @@ from ..core.urls import normalized
 from ..core.writes import WritePolicy
 from .task_files import file_of, is_flow
 from .task_keys import Answer, Command, Context, Deployment, Forbidden, TaskKeys, web_address
-from .variables import fill, in_selector, names_in
+from .variables import fill, in_selector, is_password, names_in
 from .yaml_file import YamlData, did_you_mean
 
 
@@ -26,6 +26,7 @@ class Task(TaskKeys):
     _written_base_url: str | None = PrivateAttr(default=None)
     _is_elsewhere: bool = PrivateAttr(default=False)
     _overrides: dict[str, str] = PrivateAttr(default_factory=dict)
+    _given_variables: dict[str, str] = PrivateAttr(default_factory=dict)
 
     @classmethod
     def load(cls, path: Path, **options: str | None) -> "Task":
@@ -89,6 +90,12 @@ class Task(TaskKeys):
                 "context": self.context.model_copy(update=context),
             }
         )
+
+    def with_variables(self, given: Mapping[str, str]) -> "Task":
+        """Those of --var, which beat all others."""
+        task = self.model_copy(update={"variables": {**self.variables, **given}})
+        task._given_variables = dict(given)
+        return task
 
     def as_case(self, name: str, values: dict[str, str], recording: str) -> "Task":
         task = self.model_copy(update={"cases": None, "variables": self.variables | values, "recording": recording})
@@ -198,6 +205,26 @@ class Task(TaskKeys):
     @property
     def overrides(self) -> dict[str, str]:
         return self._overrides
+
+    @property
+    def given_variables(self) -> dict[str, str]:
+        return self._given_variables
+
+    @property
+    def variable_flags(self) -> list[str]:
+        """For a command that a report shows, and so without what may be a secret."""
+        secrets = list(filter(None, map(os.environ.get, self.secrets)))
+        flags = []
+        for name, value in self._given_variables.items():
+            is_secret = is_password(name) or any(each in value for each in secrets)
+            flags += ["--var", f"{name}={'...' if is_secret else value}"]
+        return flags
+
+    @property
+    def own_variables(self) -> set[str]:
+        """Those that its file sets or uses."""
+        written = self._file.validate(Task)
+        return set(written.variables).union(written.used_variables, *(v.variables for v in self.environments.values()))
 
     @property
     def written_base_url(self) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ..config.task import Task
-from ..config.variables import is_password, names_in
+from ..config.variables import fill, is_password, names_in
 from ..core.errors import VoloError
 from ..core.hashes import screenshot_hash
 from ..core.urls import origin_of
@@ -82,9 +82,12 @@ def other_variables(task: Task, recording: Recording, names: list[str]) -> VoloE
     was = "was not" if recording.task else "does not seem to be"
     said = f"{task.recording_path} {was} recorded with this value of {', '.join(f'`{name}`' for name in names)}"
     env = task.overrides.get("env")
-    if env and not task.environments[env].recording:
+    if env and not (task.environments[env].recording or task.given_variables.keys() & set(names)):
         return _needs_recording(task, env, said)
-    return VoloError(f"{said}. Record again with --fresh, or give each `--env` a `recording` of its own.")
+    return VoloError(
+        f"{said}. Give the recorded one with --var, record again with --fresh, or give each value or `--env` a"
+        " `recording` of its own."
+    )
 
 
 def changed_parts(task: Task, recording: Recording) -> list[str]:
@@ -116,7 +119,21 @@ def _changed_variables(task: Task, then: TaskDigest) -> list[str]:
     # One that only an environment sets beats a flow's own value.
     by_environments = {name for each in task.environments.values() for name in each.variables}
     added = (now.keys() - then.variables.keys()) & set(chosen.variables if chosen else ())
-    return changed + sorted(added | ((then.variables.keys() - now.keys()) & by_environments))
+    dropped = then.variables.keys() - now.keys()
+    # With --var on one side only, the other side has the flow's own value.
+    one_sided = {name: now[name] for name in task.given_variables.keys() - then.variables.keys()}
+    one_sided |= {name: then.variables[name] for name in dropped}
+    own = _flow_digests(task) if one_sided else {}
+    unlike_own = {name for name, digest in one_sided.items() if _differ(digest, own.get(name, ""))}
+    return changed + sorted(added | (dropped & by_environments) | unlike_own)
+
+
+def _flow_digests(task: Task) -> dict[str, str]:
+    """Of the values that its flow gives, where they do not rest on other variables."""
+    from .flows import load_flow
+
+    defaults = load_flow(task, task.flow_file).defaults if task.flow_file else {}
+    return {name: _digest(fill(text, {}), Secrets(None)) for name, text in defaults.items() if not names_in(text)}
 
 
 def _context_changes(then: RecordedContext, now: RecordedContext) -> Iterator[str]:

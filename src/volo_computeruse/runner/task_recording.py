@@ -1,5 +1,6 @@
 """A task's recording, and all that is worked out from it."""
 
+import shlex
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -46,7 +47,8 @@ class TaskRecording:
         if self._given:
             return self._given
         if not (path := self._task.recording_path).exists():
-            raise VoloError(f"there is no recording at {path}; make it with `volo record {self._task.path}`")
+            command = shlex.join(["volo", "record", self._task.path.as_posix(), *self._task.variable_flags])
+            raise VoloError(f"there is no recording at {path}; make it with `{command}`")
         if not (recording := Recording.load(path)).has_screens:
             raise VoloError(
                 f"the recording {path} holds no screens, so it serves `step` and `inspect` but cannot be gated"
