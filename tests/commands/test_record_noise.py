@@ -125,6 +125,14 @@ def excess(task, one, other, judged):
     return recorded.judge.excess(log.writes) or recorded.judge.unmet(log, "")
 
 
+@pytest.mark.parametrize(("label", "value", "keys"), [("clean", "1", 1), ("clean", "mug", 0), ("popup@1", "1", 0)])
+def test_a_key_that_a_lingering_run_never_saw_stored_is_the_pages_own(task, label, value, keys):
+    other = post("/login")
+    lingering = replace(run(DONE, other), role="fill", label=label)
+    found = learned(task, episode(TYPING, step("b", DONE, other), step("", DONE, timed(stored("k", value)))), lingering)
+    assert [each.path for each in found.noise] == ["k"] * keys
+
+
 def test_an_autosave_is_told_from_the_write_to_the_same_path(task):
     draft, publish = timed(ORDER), post("/order", item="mug", publish="1")
     runs = run(DONE, publish), run(DONE, draft, publish)

@@ -43,6 +43,13 @@ def test_a_timer_that_counts_silently_is_never_taken_for_idle(visit, reloaded):
         offline.wait_for_timeout(60_000)
 
 
+def test_what_a_page_stores_while_it_is_only_hovered_is_no_write(visit, reloaded):
+    page = (driver := visit("<p onmouseover='localStorage.a = 1' onclick='localStorage.b = 1'>Go</p>")).page
+    page.click("p", trial=True, position={"x": 1, "y": 1})
+    page.click("p")
+    assert [write.path for step in reloaded(driver).reference.steps for write in step.outcome.writes] == ["b"]
+
+
 def test_the_frame_at_which_playwright_returns_is_noted(visit, reloaded):
     site = {"/": "<p onclick=\"setTimeout(() => this.append(' drawn'), 450)\">Not yet</p>"}
     (driver := visit(site)).click("p")

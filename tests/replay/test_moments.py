@@ -68,9 +68,22 @@ def test_an_early_screen_does_not_reconcile_two_endings(tmp_path):
 def test_waits_between_polls_add_up_to_the_time_that_was_watched(tmp_path):
     poll = replace(ORDER, method="GET", path="/status")
     _, page = replayed(
-        tmp_path, [[step("a", screen("One"), due=1), *[step("", screen("One"), poll, seconds=1, due=1)] * 5]]
+        tmp_path,
+        [[step("a", screen("One"), due=1), *[step("", screen("One"), poll, seconds=0.6, late=0.4, due=1)] * 5]],
     )
     page.keyboard.press("a")
     page.wait_for_timeout(5000)
     with pytest.raises(UnseenAction, match="no wait of"):
         page.wait_for_timeout(2000)
+
+
+def test_a_change_that_is_shown_sooner_than_recorded_leaves_the_rest_of_its_time(tmp_path):
+    ticks = [step("", screen(text), seconds=1, late=0.5, looks=0, due=0) for text in ("Two", "Three")]
+    _, page = replayed(
+        tmp_path, [[step("a", screen("One"), due=0), *ticks, step("", screen("Three"), seconds=1, due=0)]]
+    )
+    page.keyboard.press("a")
+    assert page.inner_text("#text") == "Three"
+    page.wait_for_timeout(4000)
+    with pytest.raises(UnseenAction, match="no wait of"):
+        page.wait_for_timeout(1000)

@@ -144,8 +144,11 @@ class LiveEnvironment:
 
     async def _release(self) -> Outcome:
         """Let the held replies through, unless the page that asked for them has gone."""
+        if self._trouble and self._trouble.is_holding:
+            await self.observe()  # so that the whole delay was watched
         if not (self._trouble and self._trouble.is_holding):
             return Outcome()
+        self._note_quiet()
         self._trouble.release()
         with self._troubled(_WAIT):
             seen = await self._settler.settle()
@@ -226,12 +229,13 @@ class LiveEnvironment:
         if not has_news and await self.current.keep_if_same(seen):
             return None
         stood, noticed = self._waits.stood(waiting=looks is None), self.now
+        late = max(self._waits.stood() - stood, 0)
         seen = await self._settler.settle()
         if self.current.is_new_document(seen) and not self._notices_loads:
             return None
-        outcome = await self._record(None, _WAIT, seen, Outcome(), seconds=stood, looks=looks)
-        if looks is None:  # replay shows the change at once, so the time that we took over it belongs to the next wait
-            self._waits.restart(since=noticed)
+        outcome = await self._record(None, _WAIT, seen, Outcome(), seconds=stood, looks=looks, late=late)
+        # Replay shows the change at once, so the time that we took over it belongs to the next wait.
+        self._waits.restart(since=noticed)
         return outcome
 
     async def _start(self) -> None:

@@ -25,6 +25,8 @@ from .storage import StorageWatch
 from .tabs import Tabs
 from .traffic import Exchange, Traffic
 
+_HOVERS = ("hover", "mouse_move", "screenshot", "end")
+
 
 @dataclass
 class Sent:
@@ -47,6 +49,8 @@ class MessageWatch:
         self._uploads: list[ActionEvent] = []
         self._is_touched = self._may_store_late = False
         """Whether the agent has acted on this document, and whether a timer's change to storage is still news."""
+        self._is_only_hovered = True
+        """The agent has done nothing in this document that it could store."""
         self._may_write = lru_cache(maxsize=1024)(self._classify)
         self._acted_at = 0.0
 
@@ -60,6 +64,7 @@ class MessageWatch:
         """All between the current screen and `seen`. With no action, the page did it by itself."""
         before, capture = self._screen.shown, self._screen.capture
         self._is_touched |= bool(action and (action.is_step or action.kind == "evaluate") and capture)
+        self._is_only_hovered &= not action or action.kind in _HOVERS
         cause, stored = self._cause(action), self._stored(action, seen)
         # Once a step, since a heartbeat never ends.
         self._may_store_late = bool(action and action.is_step) or (self._may_store_late and not stored)
@@ -67,6 +72,7 @@ class MessageWatch:
         exchanges, uploads, was_touched = self._traffic.take(), self._uploads, self._is_touched
         if loaded:
             self._uploads, self._may_store_late, self._is_touched = [], False, False
+            self._is_only_hovered = True
         await read_bodies(exchanges)
         cookies = await done(self._tabs.current.page.context.cookies()) if self._tabs.open else []
         self._cookies.update(cookies, before, exchanges)
@@ -188,6 +194,6 @@ class MessageWatch:
         closed = all(tab.id != before.tab for tab in self._tabs.open)
         switched = self._tabs.current.id != before.tab and not (closed and action and action.kind != "close_tab")
         is_news = self._is_touched if action and action.kind == "end" else bool(action) or self._may_store_late
-        if switched or not is_news:
+        if switched or not is_news or self._is_only_hovered:
             return ()
         return self._storage.changes(capture, seen, before, self._cause(action), tab_closed=closed)

@@ -43,6 +43,8 @@ class ReplayEnvironment:
         self._presented: tuple[Screen, Screen] | None = None
         self._dialog_handler: DialogHandler | None = None
         self._dwell = 0.0
+        self._ahead = 0.0
+        """How much sooner than recorded the changes since the last action were shown."""
         self._looks = self._steps = 0
         self._opening: Edge | None = None
         self._news: list[Outcome] = []
@@ -153,13 +155,15 @@ class ReplayEnvironment:
             return self._shown(opening)
         typed = self._typed_after(action)
         outcome = await self._answer(action, keys)
-        self._dwell, self._looks = 0, 0
+        self._dwell, self._ahead, self._looks = 0, 0, 0
         if typed:
             self._keep_typed(action, *typed)
         return outcome
 
     async def _release(self) -> Outcome:
         cursor = self._cursor
+        while cursor.vertex.is_held and not cursor.find(RELEASE, "") and await self._catch_up(_WAIT):
+            pass
         if not cursor.vertex.is_held:
             return Outcome()
         if cursor.draft or not (found := cursor.find(RELEASE, "")):
@@ -168,7 +172,7 @@ class ReplayEnvironment:
             )
         # As with any wait, which of its changes a busy page was caught in is timing.
         outcome = await self._follow(_WAIT, replace(found, edges=found.edges[:1]) if found.exact else found)
-        self._dwell, self._looks = 0, 0
+        self._dwell, self._ahead, self._looks = 0, 0, 0
         return outcome
 
     async def _end(self, action: ActionEvent) -> Outcome:
@@ -220,6 +224,7 @@ class ReplayEnvironment:
         if cursor.draft or not agree([edge for edge in changes if edge.outcome.dialogs == changes[0].outcome.dialogs]):
             raise self._gap(_WAIT, Miss("diverged", "the page changes by itself here, in a way that was not recorded"))
         outcome = await self._follow(_WAIT, Found(changes, exact=cursor.exact and changes[0].before is cursor.vertex))
+        self._ahead = max(self._ahead + changes[0].step.seconds + changes[0].step.late - self._dwell, 0)
         self._dwell, self._looks = 0, 0
         return outcome
 
@@ -309,7 +314,7 @@ class ReplayEnvironment:
 
     def _was_waited(self, seconds: float) -> bool:
         quiet = self._cursor.quiet()
-        return quiet > 0 and seconds <= quiet + _CLOCK_SLACK
+        return quiet > 0 and seconds <= quiet + self._ahead + _CLOCK_SLACK
 
     def _repeats(self, key: Key) -> tuple[Write, ...]:
         cursor = self._cursor

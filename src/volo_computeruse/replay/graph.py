@@ -227,10 +227,10 @@ class Graph:
             elif not step.under and _is_quiet_wait(
                 step, replace(vertex, steady=steady(own, self.policy.noise)) if is_odd else vertex, self.policy
             ):
-                vertex.quiet = max(vertex.quiet, stood + step.seconds)
+                vertex.quiet = max(vertex.quiet, watched := stood + step.seconds + step.late)
                 # A clock's tick or a poll changes nothing that counts, and yet the next wait is timed from it.
                 if step.outcome.messages or step.after.identity.detail != own.identity.detail:
-                    stood += step.seconds
+                    stood = watched
             elif after := self._add_step(vertex, step, episode.origin, writes, episode.role):
                 vertex, stood = after, 0
             else:

@@ -14,7 +14,7 @@ from ..core.tree import Element, Flag
 from ..core.urls import relative_to
 from ..core.volatile import without_tokens
 from ..core.writes import Write
-from ..dom.text import text_content
+from ..dom.text import wording
 from ..faults import CleanStep, Scene
 from ..faults.pointer import CLICKS, aim_of
 from ..judge.run import Judge, SiteLog
@@ -120,7 +120,7 @@ def _what_and_where(moment: Moment) -> Hashable:
 
 
 def _own_words(element: Element) -> str:
-    return "" if any(each.has(Flag.MASKED) for each in element.lineage()) else text_content(element)[:80]
+    return "" if any(each.has(Flag.MASKED) for each in element.lineage()) else wording(element)[:80]
 
 
 def acting_scripts(referee: Referee, judge: Judge) -> list[tuple[int, CleanStep]]:

@@ -69,6 +69,8 @@ class Step:
     """The time of `after`. For a wait, how long the screen before it had stood."""
     looks: int | None = None
     """For a change that nobody waited for: how often the agent had looked at the screen before it."""
+    late: float = 0
+    """For a change in a wait: how much longer than `seconds` it really took, since reading the page takes time."""
     refused: bool = False
     """The action never began: its target was absent, ambiguous or not ready."""
     under: str = ""

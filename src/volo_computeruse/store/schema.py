@@ -71,6 +71,7 @@ class StoredStep(StoredHashedStep):
     due: Seconds | None
     seconds: Seconds
     looks: Index | None
+    late: Seconds = 0
     refused: bool
     under: str
     passing: List[tuple[Seconds, Index, Index]]

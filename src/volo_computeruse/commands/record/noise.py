@@ -68,6 +68,8 @@ def compare(
     known = len(recording.noise)
     grown = replace(recording, episodes=[*recording.episodes, run])
     grown = with_background(task, with_background(task, grown, recording.reference), run)
+    if is_new and (run.role, run.label) == ("fill", "clean"):
+        grown = _with_early_keys(task, grown, run)
     refusals, unlike_writes, seen = list[str](), list[str](), list[Episode]()
     unsteady = lesson_of(task, recording, Pair(odd, run)).noise if odd else []
     other = recording.reference if is_new and run.role == "repeat" else None
@@ -98,6 +100,14 @@ def with_background(task: Task, recording: Recording, run: Episode) -> Recording
     """`run` is one of its episodes."""
     found = background_noise(run, recording.reference, recording.fitted(task.policy))
     return replace(recording, noise=(*recording.noise, *found))
+
+
+def _with_early_keys(task: Task, recording: Recording, lingering: Episode) -> Recording:
+    """A timer from the page's load stores its key within some step of a brisk run, and before any of a slow one."""
+    pair, lesson = Pair(recording.reference, lingering), Lesson()
+    if pair.is_whole:
+        WriteNoise(pair, recording.fitted(task.policy), task.goal, lesson).compare()
+    return replace(recording, noise=(*recording.noise, *(each for each in lesson.noise if each.place == "key")))
 
 
 def can_be_overruled(task: Task, recording: Recording, run: Episode) -> bool:
