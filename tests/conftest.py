@@ -1,4 +1,3 @@
-import os
 import signal
 
 import pytest
@@ -9,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.site import Site
 from volo_computeruse.live.launch import launch_options
 
-pytest_plugins = ["tests.support.starter", "tests.support.tiers", "tests.support.tip_jar", "tests.support.visits"]
+pytest_plugins = [f"tests.support.{name}" for name in ("drivers", "starter", "tiers", "tip_jar", "visits")]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -32,11 +31,6 @@ LONGEST = (
     "replay",
     "examples",
 )
-
-
-def pytest_configure(config):
-    # Playwright's driver is a Node program, which starts in two thirds of the time with this.
-    os.environ.setdefault("NODE_COMPILE_CACHE", str(config.rootpath / ".pytest_cache/node"))
 
 
 def pytest_collection_modifyitems(items):

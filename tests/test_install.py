@@ -40,7 +40,10 @@ class Installation:
         self.programs, self.project = folder / "env/bin", folder / "project"
         self.project.mkdir(parents=True)
         succeed(find_uv_bin(), "venv", "--python", sys.executable, folder / "env", cwd=folder)
-        succeed(find_uv_bin(), "pip", "install", "--python", folder / "env", requirement, cwd=folder)
+        self.add(requirement)
+
+    def add(self, requirement):
+        succeed(find_uv_bin(), "pip", "install", "--python", self.programs.parent, requirement, cwd=self.project)
 
     def run(self, program, *arguments, **variables):
         env = {"PATH": str(self.programs), "HOME": os.environ["HOME"]} | variables
@@ -76,27 +79,26 @@ def routes(repository, tmp_path_factory):
 @pytest.mark.browser
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_the_gate_needs_no_extra_and_recording_needs_one(routes, route, tmp_path):
-    bare = Installation(tmp_path / "bare", f"volo-computeruse @ {routes[route]}")
-    assert bare.run("volo", "init").returncode == 0
-    assert bare.ships()
+    user = Installation(tmp_path, f"volo-computeruse @ {routes[route]}")
+    assert user.run("volo", "init").returncode == 0
+    assert user.ships()
     for extra, words in NEEDS.items() if route == "wheel" else ():
-        done = bare.run(*words)
+        done = user.run(*words)
         assert done.returncode and f"`{extra}` extra with: pip install" in done.stderr, done.stderr
 
-    recorder = Installation(tmp_path / "recorder", f"volo-computeruse[playwright] @ {routes[route]}")
-    recorder.run("volo", "init")
-    (recorder.project / "recordings/booking.volo").unlink()
-    with (recorder.project / "scenarios/booking.yaml").open("a") as task:
-        task.write("scenarios: [popup]\n")
-    site_command = [recorder.programs / "python", recorder.project / "demo_site.py", "0"]
+    user.add(f"volo-computeruse[playwright] @ {routes[route]}")
+    (user.project / "recordings/booking.volo").unlink()
+    with (user.project / "scenarios/booking.yaml").open("a") as task:
+        task.write("scenarios: [lost_reply]\n")
+    site_command = [user.programs / "python", user.project / "demo_site.py", "0"]
     with subprocess.Popen(site_command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as site:
         try:
             address = ("--base-url", site.stdout.readline().strip())
-            done = recorder.run(*NEEDS["playwright"], *address, PATH=os.defpath, VOLO_CHROMIUM=find_chromium() or "")
+            done = user.run(*NEEDS["playwright"], *address, PATH=os.defpath, VOLO_CHROMIUM=find_chromium() or "")
         finally:
             site.kill()
     assert done.returncode == 0, done.stdout + done.stderr
-    assert recorder.ships()
+    assert user.ships()
 
 
 @pytest.mark.slow

@@ -18,10 +18,11 @@ return answer
 def test_a_default_that_happens_to_be_right_does_not_ship(serve, tmp_path, end):
     site = serve({"/": "<a href=/stock>Stock</a>", "/stock": "<p>Sold out</p>", "/bye": "Bye"})
     scenarios = ["dropped_action", "server_error"]
-    task = make_project(tmp_path, site, GUESSES.format(end=end), expect={"answer": "Sold out"}, scenarios=scenarios)
+    keys = {"expect": {"answer": "Sold out"}, "scenarios": scenarios, "budget": 5}
+    task = make_project(tmp_path, site, GUESSES.format(end=end), **keys)
     assert volo("record", task).returncode == 0
     status, report = gate(tmp_path, task, "--parity")
     assert (status, report["tasks"][0]["parity"]["disagreements"]) == (1, [])
     assert runs_of(report, "clean")[0]["outcome"] == "pass"
     for scenario in scenarios:
-        assert "never reached a screen that shows 'Sold out'" in runs_of(report, scenario)[0]["reason"]
+        assert any("never reached a screen that shows 'Sold out'" in run["reason"] for run in runs_of(report, scenario))
