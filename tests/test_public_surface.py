@@ -30,6 +30,7 @@ def exports():
 
 
 def commands():
+    yield from (f"volo {flag}" for each in get_command(application()).params for flag in each.opts)
     for name, command in get_command(application()).commands.items():
         yield f"volo {name}"
         yield from (f"volo {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))

@@ -1,13 +1,15 @@
 import json
 import re
 import subprocess
-from importlib.metadata import PathDistribution
+from importlib.metadata import PathDistribution, version
 
 import pytest
 from ruamel.yaml import YAML
 
 from tests.support.commands import ROOT, volo
-from volo_computeruse import Recording
+from tests.support.git import git
+from tests.support.site import redirect
+from volo_computeruse import Recording, VoloError
 from volo_computeruse.cli.init import FILES, command
 
 
@@ -34,6 +36,57 @@ def test_nothing_is_overwritten_or_half_written(tmp_path):
     assert not any((tmp_path / name).exists() for name in FILES)
 
 
+def test_the_version():
+    assert volo("--version").stdout == f"volo {version('volo-computeruse')}\n"
+
+
+def step_of(workflow, name):
+    return next(step for step in YAML(typ="safe").load(workflow)["jobs"]["gate"]["steps"] if step.get("id") == name)
+
+
+def test_in_a_subfolder_the_workflow_goes_to_the_root(tmp_path, monkeypatch, capsys):
+    git(tmp_path, "init", "-b", "trunk")
+    (tmp_path / ".gitignore").write_text("recordings/\nscratch/\n")
+    (inside := tmp_path / "apps/my #1: web/scenarios").mkdir(parents=True)
+    (inside / "load.yaml").write_text("users: 100")
+    monkeypatch.chdir(inside.parent)
+    command()
+    workflow = YAML(typ="safe").load(path := tmp_path / ".github/workflows/volo-apps-my-1-web.yml")
+    assert workflow["jobs"]["gate"]["defaults"] == {"run": {"working-directory": "apps/my #1: web"}}
+    assert (workflow["name"], workflow["on"]["push"]) == ("Volo apps/my #1: web", {"branches": ["trunk"]})
+    assert step_of(path, "gate")["env"]["INPUT_TASKS"] == "scenarios/booking.yaml"
+    assert "Git ignores the recordings" in capsys.readouterr().out
+    command(str(tmp_path / "scratch"))
+    assert (tmp_path / "scratch/.github/workflows/volo.yml").exists()
+
+
+APP = """<title>App</title><h1>3 new</h1><script>fetch("/seen", {method: "POST"})</script><a href=/notes/1/delete>x</a>
+<script>document.body.insertAdjacentHTML("beforeend", `<h2>Zoë's "notes":\\\\ <b>all</b></h2>`)</script>"""
+
+
+@pytest.mark.browser
+def test_from_an_address_to_a_verdict(tmp_path, serve):
+    site = serve({"/": redirect("/notes"), "/notes": APP, "POST /seen": ""})
+    (tmp_path / "agent.py").write_text("mine")
+    done = volo("init", site.url, cwd=tmp_path)
+    assert "Next: volo record scenarios/home.yaml && volo gate" in done.stdout, done.stderr
+    assert {(each.method, each.path) for each in site.requests} <= {("GET", "/"), ("GET", "/notes")}
+    task = tmp_path / "scenarios/home.yaml"
+    assert YAML(typ="safe").load(task)["expect"] == {"answer": {"exact": 'Zoë\'s "notes":\\ all'}}
+    task.write_text(task.read_text() + "scenarios: [server_error]\n")
+    assert volo("record", task).returncode == 0
+    site.stop()
+    assert (volo("gate", cwd=tmp_path).returncode, (tmp_path / "agent.py").read_text()) == (0, "mine")
+
+
+@pytest.mark.parametrize("url", ["localhost:3000", "http://ann:hunter2@127.0.0.1/", "ftp://127.0.0.1/"])
+def test_a_bad_address_writes_nothing(tmp_path, monkeypatch, url):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(VoloError, match="the address") as refusal:
+        command(url)
+    assert ("hunter2" in str(refusal.value), list(tmp_path.iterdir())) == (False, [])
+
+
 COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "c0ffee"}}
 
 
@@ -44,9 +97,8 @@ def install_step(tmp_path, monkeypatch):
     def written(record):
         (tmp_path / "direct_url.json").write_text(json.dumps(record))
         monkeypatch.setattr("volo_computeruse.cli._source.distribution", lambda _: PathDistribution(tmp_path))
-        command(tmp_path / "new")
-        steps = YAML(typ="safe").load(tmp_path / "new/.github/workflows/volo.yml")["jobs"]["gate"]["steps"]
-        return next(step for step in steps if step.get("id") == "install")
+        command(str(tmp_path / "new"))
+        return step_of(next(tmp_path.rglob("volo*.yml")), "install")
 
     return written
 
@@ -67,9 +119,8 @@ def test_the_workflow_installs_from_where_this_volo_came(install_step, record, s
 
 
 def test_a_clone_stands_for_its_origin(install_step, tmp_path):
-    git = ["git", "-C", tmp_path, "-c", "user.name=a", "-c", "user.email=a@a.test"]
-    for words in ("init", "remote add origin git@git.test:a/v.git", "commit --allow-empty --no-gpg-sign -m a"):
-        subprocess.run([*git, *words.split()], check=True, capture_output=True)
+    for words in ("init", "remote add origin git@git.test:a/v.git", "commit --allow-empty -m a"):
+        git(tmp_path, *words.split())
     source = install_step({"url": tmp_path.as_uri(), "dir_info": {}})["env"]["VOLO_SOURCE"]
     assert re.fullmatch(r"git\+https://git.test/a/v.git@[0-9a-f]{40,}", source)
 

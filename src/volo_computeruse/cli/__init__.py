@@ -4,7 +4,7 @@ import gc
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperOption
@@ -30,6 +30,22 @@ class _Command(TyperCommand):
             raise explained(error) from error
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"volo {version('volo-computeruse')}")
+        raise typer.Exit
+
+
+def _volo(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def application() -> typer.Typer:
     app = typer.Typer(
         help="Record a browser agent once, replay it offline under faults, and get SHIP or NO-SHIP.",
@@ -37,6 +53,7 @@ def application() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,  # it would print local variables, and so secrets
     )
+    app.callback()(_volo)
     for module in pkgutil.iter_modules(__path__):
         if not module.name.startswith("_"):
             app.command(module.name.rstrip("_"), cls=_Command)(import_module(f".{module.name}", __name__).command)

@@ -3,7 +3,9 @@
 import json
 import re
 import subprocess
+from functools import partial
 from importlib.metadata import distribution
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 from urllib.request import url2pathname
 
@@ -17,14 +19,16 @@ def own_source() -> str:
         return (address := _public(url)) and address + f"#sha256={digest}" * bool(digest)
     if url.startswith("file:"):
         clone = url2pathname(urlsplit(url).path)
-        url, commit = _git(clone, "config", "remote.origin.url"), commit or _git(clone, "rev-parse", "HEAD")
+        # With the folder named, git does not climb to a repository that merely holds a copy of ours.
+        ask = partial(git, Path(), f"--git-dir={clone}/.git")
+        url, commit = ask("config", "remote.origin.url"), commit or ask("rev-parse", "HEAD")
     return f"git+{address}@{commit}" if commit and (address := _public(url)) else ""
 
 
-def _git(clone: str, *words: str) -> str:
+def git(folder: Path, *words: str) -> str:
+    """What it prints, or nothing if it fails or is not installed."""
     try:
-        # With the folder named, git does not climb to a repository that merely holds a copy of ours.
-        done = subprocess.run(["git", f"--git-dir={clone}/.git", *words], capture_output=True, text=True)
+        done = subprocess.run(["git", *words], cwd=folder, capture_output=True, text=True, errors="replace")
     except OSError:
         return ""
     return done.stdout.strip() if done.returncode == 0 else ""
