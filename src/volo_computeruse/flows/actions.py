@@ -15,7 +15,8 @@ from ..page.api import message_of
 from ..page.geometry import Position
 from ..page.query import Query
 from .scope import Scope
-from .syntax import Description, Step
+from .syntax import Step
+from .terms import Description
 from .view import PageView
 
 Call = Callable[[], Coroutine[Any, Any, object]]

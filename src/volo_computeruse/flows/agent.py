@@ -18,8 +18,9 @@ from .model import FlowModel
 from .plain_language import Planner
 from .scope import Scope, Variables
 from .smart_mode import Memory, Recoverer
-from .syntax import Condition, Mode, Step
+from .syntax import Mode, Step
 from .targets import Finder
+from .terms import Condition
 from .view import PageView
 
 MAX_STEPS_RUN = 100_000

@@ -14,7 +14,7 @@ from ..dom.text import inner_text, normalize, visible_text, wording
 from ..dom.text.relations import foreign_kind
 from ..page import states
 from .scope import Scope
-from .syntax import Condition, Description
+from .terms import Condition, Description
 from .to_yaml import to_yaml
 
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {

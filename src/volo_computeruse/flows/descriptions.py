@@ -13,8 +13,8 @@ from ..dom.text import normalize, wording
 from ..dom.text.relations import document_of
 from ..page.selectors import quoted
 from .neighbours import TextRun, caption, dialog_around, margin_around, neighbours, repeated_item, walk
-from .syntax import Description
 from .targets import Finder
+from .terms import Description
 
 Keys = dict[str, Any]
 _LONGEST_NAME = 80

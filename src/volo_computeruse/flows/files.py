@@ -13,8 +13,9 @@ from ..core.errors import PageError
 from ..core.screen import Screen
 from ..dom.locators import is_unsupported, resolve
 from .rows import Table
-from .syntax import Condition, Description, Part, Stage, Step
+from .syntax import Stage, Step
 from .targets import TEXTS, filled, own_selector
+from .terms import Condition, Description, Part
 from .units import MAX_DEPTH, Unit, Units
 
 MAX_STEPS = 10_000

@@ -18,8 +18,9 @@ from .model_masks import Mask
 from .model_outline import outline
 from .scope import Scope
 from .smart_mode import fits
-from .syntax import Description, Step
+from .syntax import Step
 from .targets import Finder
+from .terms import Description
 from .to_yaml import as_template
 
 T = TypeVar("T")

@@ -6,7 +6,8 @@ from ..config.variables import fill, names_in
 from ..core.errors import GiveUp
 from .model import FlowModel
 from .scope import Scope
-from .syntax import ACTING, Condition, Stage, Step
+from .syntax import ACTING, Stage, Step
+from .terms import Condition
 from .to_yaml import to_yaml
 from .view import PageView
 

@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 from ..config.variables import fill
 from ..core.errors import GiveUp
-from .syntax import Description, Handler, Mode, Step
+from .syntax import Handler, Mode, Step
 from .targets import filled
+from .terms import Description
 from .units import Unit
 
 DEFAULT_TIMEOUT = 10.0

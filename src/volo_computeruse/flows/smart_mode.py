@@ -9,8 +9,8 @@ from ..dom import aria
 from ..page import states
 from .descriptions import describe, name_of, role_of
 from .neighbours import dialog_around, margin_around, neighbours, repeated_item
-from .syntax import Description
 from .targets import Finder
+from .terms import Description
 
 Memory = Callable[[str, Screen, bool], Sequence[Description] | None]
 """What a selector found on this page when it was recorded, by its text too or not. None if it never found anything."""

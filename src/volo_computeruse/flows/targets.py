@@ -11,7 +11,7 @@ from ..dom.locators import resolve
 from ..dom.text import normalize
 from ..page import selectors
 from .neighbours import caption, has_own_text, neighbours
-from .syntax import Description
+from .terms import Description
 
 TEXTS = ("test_id", "role", "name", "label", "placeholder", "text", "near")
 _OPEN_QUOTE = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^"'\\])*(["']?)""", re.S)

@@ -8,8 +8,8 @@ from typing import Any
 from ..config.variables import fill, names_in
 from ..page.selectors import quoted
 from .from_recording import Keys
-from .syntax import Description
 from .targets import is_frame
+from .terms import Description
 
 _GAP = "\0"
 _METHODS = {

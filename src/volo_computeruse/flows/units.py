@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..config.yaml_file import Location, YamlData, did_you_mean
-from .syntax import Description, Flow
+from .syntax import Flow
+from .terms import Description
 
 MAX_DEPTH = 50
 

@@ -13,8 +13,9 @@ from .conditions import named, unmet
 from .model import FlowModel
 from .scope import Scope
 from .smart_mode import NoRecovery, Recoverer, Recovery
-from .syntax import Condition, Description, Handler
+from .syntax import Handler
 from .targets import Finder
+from .terms import Condition, Description
 from .to_yaml import as_template, to_yaml
 
 _LEAST_WAIT = 0.05

@@ -12,8 +12,8 @@ from ..core.errors import RecordingError
 from ..core.screen import Screen
 from ..dom.locators import resolve
 from ..flows.descriptions import facts_of
-from ..flows.syntax import Description
 from ..flows.targets import Finder
+from ..flows.terms import Description
 from ..store.parts import KnownElement
 from ..store.recording import Recording
 
