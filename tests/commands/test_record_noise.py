@@ -287,6 +287,17 @@ def test_a_copy_of_the_form_that_the_page_posts_is_an_autosave_and_so_is_its_rev
     assert excess(task, once, once, editing(post("/edit", remove="1"))) and excess(task, once, once, editing(also="1"))
 
 
+def test_a_revision_that_only_a_reopened_form_names_is_learned_where_the_form_is_autosaved(task):
+    def editing(*early, **more):
+        form = replace(post("/edit", title="mug", publish="1", **more), channel="document")
+        return episode(typing(*early), step("b", DONE, form), role="fill")
+
+    for early, names in (([post("/edit", title="mug")], ["revision"]), ([], [])):
+        again = editing(*early, revision="7", also="1")
+        again.steps.insert(0, step("r", screen("Start")))
+        assert [each.name for each in learned(task, editing(*early), again).noise if each.place == "field"] == names
+
+
 def test_a_ping_is_learned_from_one_run_and_a_delayed_order_is_not(task):
     def pinging(visit, count):
         return run(DONE, ORDER, post(f"/s/{visit}/ping"), *[timed(post(f"/s/{visit}/ping"))] * count)

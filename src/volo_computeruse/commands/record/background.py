@@ -36,7 +36,7 @@ def background_noise(run: Episode, reference: Episode, policy: WritePolicy) -> l
     is_reference = run is reference
     deeds = [each for each in standard if each.write.cause == "action" and not each.follows_typing]
     found = [*_signs_of_life(sent, deeds), *_autosaves(sent, deeds, is_reference=is_reference)]
-    found += [*_farewells(sent), *_drafts(sent, policy)] if is_reference else []
+    found += [*_farewells(sent), *_drafts(sent, policy)] if is_reference else _later_revisions(sent, deeds, policy)
     return [replace(each, episodes=(reference.id, run.id)) for each in dict.fromkeys(found) if each not in policy.noise]
 
 
@@ -124,6 +124,15 @@ def _revisions(writes: Sequence[Write]) -> Iterator[Noise]:
     for write in writes:
         for name in (name for name, _ in write.fields if not _REVISION.isdisjoint(words_of(name))):
             yield Noise("field", write.path, ("", ""), "presence", name, write.method, write.operation)
+
+
+def _later_revisions(sent: Sequence[_Sent], deeds: Sequence[_Sent], policy: WritePolicy) -> list[Noise]:
+    """A form that is opened again after an autosave names a revision, where the reference's had none to name."""
+    copies = (each for each in policy.noise if each.place == "endpoint" and " with" in each.part)
+    autosaved = {(each.method, each.path, each.operation) for each in copies}
+    known = list(_revisions([each.write for each in deeds]))
+    found = _revisions([each.write for each in sent if each.write.endpoint in autosaved])
+    return [each for each in found if each not in known]
 
 
 def _drafts(sent: Sequence[_Sent], policy: WritePolicy) -> Iterator[Noise]:
