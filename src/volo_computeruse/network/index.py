@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..core.gap import GapReason
-from ..core.messages import READ_METHODS, Message
+from ..core.messages import READ_METHODS, Field, Message
+from ..core.noise import Noise, names_an_id
+from ..core.templates import with_holes
 from ..core.writes import Write, WritePolicy
 from ..store.archive import Archive, Exchange, RecordedVisit, SocketMessage
 from ..writes.operation import Context
@@ -48,12 +50,14 @@ def now() -> float:
 
 
 class Index:
-    """An archive, arranged for one task's `writes`."""
+    """An archive, arranged for one task's `writes` and the recording's noise."""
 
-    def __init__(self, archive: Archive, policy: WritePolicy) -> None:
-        visits = archive.visits
+    def __init__(self, archive: Archive, policy: WritePolicy, noise: tuple[Noise, ...] = ()) -> None:
+        visits, self._noisy = archive.visits, replace(policy, noise=noise)
+        # An id may say which thing is asked for, so another one never gets its reply.
+        words = tuple(each for each in noise if each.place == "field" and each.part and not names_an_id(each.name))
         lacks = {"messages": not all(each.is_exact for each in visits), "ports": len({v.origin for v in visits}) > 1}
-        self.archive, self.policy = archive, replace(policy, lacks=frozenset(filter(lacks.get, lacks)))
+        self.archive, self.policy = archive, replace(policy, noise=words, lacks=frozenset(filter(lacks.get, lacks)))
         self._masked = {name for visit in visits for name in visit.masked}
         self._answers: dict[Hashable, list[Answer]] = defaultdict(list)
         self.by_path: dict[tuple[str, str], list[Answer]] = defaultdict(list)
@@ -79,12 +83,12 @@ class Index:
             rows.append((exchange, exchange.began, exchange.end.at if exchange.end else exchange.answered or math.inf))
         for row, began, ended in rows:
             found = writes_of(row.message, context, self._masked)
-            counted = (each for each in found if (each.landed or each.was_cut) and not self.policy.ignores(each))
+            counted = (each for each in found if (each.landed or each.was_cut) and self._noisy.counted([each]))
             self._writes[id(row)] = writes = list(map(self.policy.essence, counted))
             self._changes[id(visit)] += [_Change(write, began, ended) for write in writes]
 
     def ignores(self, message: Message) -> bool:
-        return all(map(self.policy.ignores, writes_of(message) or [self.key(message, is_exact=True)]))
+        return not self._noisy.counted(writes_of(message) or [self.key(message, is_exact=True)])
 
     def writes(self, row: Exchange | SocketMessage) -> list[Write]:
         return self._writes.get(id(row), [])
@@ -92,6 +96,7 @@ class Index:
     def key(self, message: Message, *, is_exact: bool, masked: Collection[str] = ()) -> Write:
         """A request, as far as it decides the answer. Format 1's are compared only on what it kept."""
         values = steady_fields(message.fields, message, {*self._masked, *masked})
+        values = tuple(self._less_noise(each, message) for each in values) if self.policy.noise else values
         if is_exact:
             values = tuple(each for each in values if each.part != "port" or "ports" not in self.policy.lacks)
         else:
@@ -101,6 +106,17 @@ class Index:
                 if each.part in _DATA or each.name == "header range" or (each.part, each.type) == ("cookie", "text")
             )
         return replace(self.policy, lacks=frozenset()).essence(Write(message.method, message.path, values=values))
+
+    def _less_noise(self, field: Field, message: Message) -> Field:
+        """What names the visit in a write names it in reads too. A message on a socket has no path of its own."""
+        name = field.name.removeprefix("?")
+        templates = [
+            each.part
+            for each in self.policy.noise
+            if each.name.removeprefix("?") == name
+            and ("session" in name or (each.method == message.method and each.covers(message.path or each.path)))
+        ]
+        return replace(field, value=with_holes(field.value, templates)) if templates else field
 
     def _place(self, message: Message, kind: str, *, is_exact: bool, masked: Collection[str] = ()) -> Hashable:
         if kind == "asset":
