@@ -9,6 +9,7 @@ from .app import App, Words, data_folder, run
 from .habits import WRITE, Habits, three_agents
 
 TEXT = "Water the ferns on Friday."
+SYNC_MS = 10_000
 
 
 def _seed(programs: Path, folder: Path) -> None:
@@ -35,7 +36,9 @@ def _saved_texts() -> list[str]:
 def _write(agent: Habits) -> None:
     page = agent.page
     editor = page.locator("iframe.tc-edit-texteditor-body")
-    agent.click(page.get_by_role("button", name="new tiddler"), until=editor)
+    new, draft = page.get_by_role("button", name="new tiddler"), page.locator(".tc-drafts-list a").first
+    agent.wait_for(new)
+    agent.click(draft if draft.is_visible() else new, until=editor)  # the site keeps a draft that was left
     agent.fill(editor.content_frame.locator("textarea"), TEXT)
 
 
@@ -43,6 +46,8 @@ def _save(agent: Habits, count: int) -> None:
     page = agent.page
     synced = page.locator("body:not(.tc-dirty) .tc-tiddler-view-frame").get_by_text(TEXT)
     agent.send(WRITE, page.get_by_role("button", name="Confirm changes to this tiddler"), until=synced.nth(count - 1))
+    page.wait_for_timeout(SYNC_MS)  # the page looks saved while the first of its requests is still out
+    agent.wait_for(synced.nth(count - 1))
 
 
 def _is_saved(agent: Habits) -> bool:
