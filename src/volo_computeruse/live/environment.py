@@ -211,10 +211,12 @@ class LiveEnvironment:
         """That nothing came of waiting is worth keeping only if something was pending."""
         steps, seconds = self._recorder.episode.steps, self._waits.stood()
         if (due := self._recorded_due()) is not None:
-            if steps and steps[-1] is self._quiet_wait:
+            if steps and steps[-1] is self._quiet_wait and self._cycle() <= self._quiet_wait.cycle:
                 steps[-1] = self._quiet_wait = replace(self._quiet_wait, seconds=seconds)
             else:
-                self._quiet_wait = self._add(_WAIT, self.current.stored, Outcome(), seconds=seconds, due=due)
+                self._quiet_wait = self._add(
+                    _WAIT, self.current.stored, Outcome(), seconds=seconds, due=due, cycle=self._cycle()
+                )
 
     async def _notice_change(self, looks: int | None, *, afresh: bool = False) -> Outcome | None:
         """Record whatever the page has done by itself since the last look."""
@@ -330,6 +332,10 @@ class LiveEnvironment:
 
     def _due(self) -> float | None:
         return 0.0 if self.traffic.is_open else self.current.capture.due if self.current.capture else None
+
+    def _cycle(self) -> float:
+        cycles = [view.data["cycle"] for view in self.current.capture.root.family()] if self.current.capture else []
+        return 0 if None in cycles else max(cycles, default=0)
 
     def _recorded_due(self) -> float | None:
         episode = self._recorder.episode

@@ -37,6 +37,8 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
   const now = native.now();
   const timers = [...volo.timers.values()], moving = endings();
   const dues = [...timers.map((timer) => timer.due - now), ...moving.map(([, left]) => left)];
+  const isPoll = ({ turns, alike } = {}) => turns > 1 && alike === turns;
+  const onlyPolls = !volo.sockets.size && !moving.length && !loading() && timers.every((timer) => isPoll(volo.polls.get(timer.site)));
   return {
     document: volo.document,
     deposits: volo.deposits,
@@ -47,6 +49,7 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
     early,
     parsed: document.readyState !== "loading",
     endless: still || early ? [] : [...sites].filter(([, seen]) => now - seen <= shortTimer).map(([site]) => site),
+    cycle: onlyPolls ? Math.max(0, ...timers.map((timer) => timer.delay)) / 1000 : null,
     due: volo.sockets.size || loading() ? 0 : dues.length ? Math.max(0, Math.min(...dues)) / 1000 : null,
   };
 }

@@ -34,6 +34,7 @@
     usesStores: document.readyState !== "loading",
     lastRead: {}, // by stores.js
     timers: new Map(),
+    polls: new Map(), // by site, the turns of timers from before the first touch, and how many sent the same request
     sockets: new Set(),
     watched: new WeakSet(),
     secretFields: new WeakSet(),
@@ -57,8 +58,8 @@
   // A timer is known by the code that set it, so that an endless one can be told when it comes round again.
   const callSite = () =>
     (new Error().stack || "").split("\n").slice(3, 5).join().replace(/https?:\/\/[^/]+|\?[^:)]*/g, "");
-  let skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false;
-  const SLOW_TIMER = 500;
+  let lastTurn = null, skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false;
+  const SLOW_TIMER = 500, SAME_TURN = 100;
   for (const type of ["pointerdown", "keydown", "input"]) {
     native.listen.call(window, type, () => ((lastTouch = native.now()), volo.unasked.clear()), { capture: true, passive: true });
   }
@@ -73,12 +74,14 @@
         }
         const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
         const timer = { delay, since: native.now(), due: native.now() + skipped + delay, site: `${delay} ${callSite()}` };
+        if (family === "timer" && !lastTouch && !volo.polls.has(timer.site)) volo.polls.set(timer.site, { turns: 0, alike: 0 });
         const run = function (...args) {
           if (timer.held > native.now() + skipped) {
             if (!repeats) native.setTimeout(() => volo.timers.has(family + id) && run.apply(this, args), 50); // a hold may end early
             return;
           }
           volo.wakes++;
+          if ((lastTurn = volo.polls.get(timer.site))) lastTurn.turns++, (lastTurn.at = native.now());
           if (repeats) timer.due = native.now() + skipped + delay;
           else volo.timers.delete(family + id);
           isOldTimer = delay > SLOW_TIMER && timer.since < lastTouch;
@@ -175,6 +178,11 @@
   const ask = (method, url) => {
     const request = quietly(() => `${method.toUpperCase()} ${new URL(url, document.baseURI).href.split("#")[0]}`);
     volo.sends++;
+    if (request && lastTurn && native.now() - lastTurn.at < SAME_TURN) {
+      const steady = request.replace(/\d{10,}|0\.\d{8,}/g, ""); // what only defeats a cache
+      if ((lastTurn.request ??= steady) === steady) lastTurn.alike++;
+      lastTurn = null;
+    }
     if (request && volo.asked.size < 200) volo.asked.add(request);
     if (request && volo.unasked.size < 200) volo.unasked.set(request, isOldTimer && volo.unasked.get(request) !== false);
   };

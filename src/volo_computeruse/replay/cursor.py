@@ -8,6 +8,7 @@ from ..core.gap import GapReason
 from ..core.screen import Screen
 from ..core.tree import Flag
 from ..core.urls import relative_to
+from ..dom.noise import path_of
 from .back import Departure, backs
 from .candidates import agree, as_fresh, in_order, on_trail, other_route
 from .forms import Form
@@ -23,6 +24,8 @@ LOADED_ELSEWHERE = "a load of this URL by another step"
 PLAIN_FIELD = "a plain field filled another way"
 BACK_ELSEWHERE = "back, as recorded after leaving this page the same way"
 NEAR_CLICK = "a click near a recorded one, which only moved the focus"
+STEADY_POLL = "a longer wait, on a poll that was seen to change nothing"
+_SHORTEST_WATCH = 2.0
 _TAKES_THE_FOCUS = frozenset({"click", "check", "uncheck", "type", "key", "keystrokes", "focus"})
 
 
@@ -141,6 +144,13 @@ class Cursor:
     def quiet(self) -> float:
         """The longest wait on this screen in which nothing was seen to change."""
         return max(peer.quiet for peer in self._peers_in_time())
+
+    def only_polls(self) -> bool:
+        """Whether all that is pending went round twice here, and no wait was ever seen to change this page."""
+        polling = (peer for peer in self._peers_in_time() if peer.cycle and not peer.is_troubled)
+        is_watched = any(peer.quiet >= max(2 * peer.cycle, _SHORTEST_WATCH) for peer in polling)
+        pages = (edge.before.steady.url for edge in self.graph.edges if edge.key == WAIT)
+        return self.infer and is_watched and path_of(self.vertex.steady.url) not in map(path_of, pages)
 
     def _peers_in_time(self) -> list[Vertex]:
         """Peers that were reached by the same action, and so have the same timers running."""

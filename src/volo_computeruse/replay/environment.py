@@ -16,7 +16,7 @@ from ..core.writes import Write
 from ..redaction.redactor import TEXT_ENTRY, Redactor, field_of, text_of
 from ..redaction.secrets import Secrets, length_token
 from .candidates import agree
-from .cursor import ABSENT_TARGET, LOADED_ELSEWHERE, PLAIN_FIELD, STORED_SCREEN, Cursor, Found, Miss
+from .cursor import ABSENT_TARGET, LOADED_ELSEWHERE, PLAIN_FIELD, STEADY_POLL, STORED_SCREEN, Cursor, Found, Miss
 from .graph import END, RELEASE, Edge, Graph
 from .keys import Key, alias_of, key_of
 from .nearest import nearest
@@ -54,6 +54,8 @@ class ReplayEnvironment:
         self.remedies = Remedies()
         self.listener: StepListener | None = None
         self.on_inference: Callable[[str], None] = lambda inference: None
+        self.trusts_polls = self.has_trusted_a_poll = False
+        """Only for a caller that blames no agent on the strength of it, since a server may yet answer otherwise."""
         self._require_tab()
 
     @property
@@ -104,8 +106,11 @@ class ReplayEnvironment:
         if changes:
             if is_its_turn or self._dwell >= changes[0].step.seconds:
                 self._news.append(await self._change(changes))
-        elif vertex.due is not None and self._dwell > max(vertex.due, self._cursor.quiet()) + 4 * _CLOCK_SLACK:
-            raise self._unrecorded_wait(self._dwell)
+        elif (
+            vertex.due is not None
+            and self._dwell > max(vertex.due, self._cursor.quiet()) + self._ahead + 4 * _CLOCK_SLACK
+        ):
+            self._outwait(self._dwell)
         self._looks += 1
         return self.screen
 
@@ -116,7 +121,7 @@ class ReplayEnvironment:
             self.now += max(changes[0].step.seconds - self._dwell, LOOK_SECONDS)
             return await self._change(changes)
         if not changes and due is not None and until > due and not self._was_waited(until):
-            raise self._unrecorded_wait(until)
+            self._outwait(until)
         self.now += max(seconds, 1e-6)
         self._dwell = until
         return Outcome()
@@ -333,9 +338,13 @@ class ReplayEnvironment:
             )
         return "this was never done in this state" + ", and inference is off" * (not self._cursor.infer)
 
-    def _unrecorded_wait(self, seconds: float) -> UnseenAction:
-        detail = f"{UNWATCHED} {seconds:.1f} s was recorded"
-        return self._gap(_WAIT, Miss("unrecorded", detail))
+    def _outwait(self, seconds: float) -> None:
+        """Past the time that was watched."""
+        if not (self.trusts_polls and self._cursor.only_polls()):
+            raise self._gap(_WAIT, Miss("unrecorded", f"{UNWATCHED} {seconds:.1f} s was recorded"))
+        if not self.has_trusted_a_poll:
+            self.on_inference(STEADY_POLL)
+        self.has_trusted_a_poll = True
 
     def _gap(self, event: ActionEvent, miss: Miss, **particulars: Any) -> UnseenAction:
         """`particulars` are fields of the Gap that differ from the usual."""

@@ -51,6 +51,8 @@ class Vertex:
     edges: dict[Key, list["Edge"]] = field(default_factory=dict)
     quiet: float = 0
     """The longest recorded wait here in which nothing changed."""
+    cycle: float = 0
+    """If only polls are pending here, the slowest one's period."""
     is_troubled: bool = False
     """A request of this document was held back or failed."""
     is_held: bool = False
@@ -228,6 +230,7 @@ class Graph:
                 step, replace(vertex, steady=steady(own, self.policy.noise)) if is_odd else vertex, self.policy
             ):
                 vertex.quiet = max(vertex.quiet, watched := stood + step.seconds + step.late)
+                vertex.cycle = max(vertex.cycle, step.cycle)
                 # A clock's tick or a poll changes nothing that counts, and yet the next wait is timed from it.
                 if step.outcome.messages or step.after.identity.detail != own.identity.detail:
                     stood = watched

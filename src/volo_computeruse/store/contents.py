@@ -71,6 +71,8 @@ class Step:
     """For a change that nobody waited for: how often the agent had looked at the screen before it."""
     late: float = 0
     """For a change in a wait: how much longer than `seconds` it really took, since reading the page takes time."""
+    cycle: float = 0
+    """For a wait with only polls pending, each of which has repeated one request: the slowest one's period."""
     refused: bool = False
     """The action never began: its target was absent, ambiguous or not ready."""
     under: str = ""

@@ -72,6 +72,7 @@ class StoredStep(StoredHashedStep):
     seconds: Seconds
     looks: Index | None
     late: Seconds = 0
+    cycle: Seconds = 0
     refused: bool
     under: str
     passing: List[tuple[Seconds, Index, Index]]
