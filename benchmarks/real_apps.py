@@ -34,8 +34,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--scenario", action="append", help="limit every stage to this scenario, such as clean")
     parser.add_argument("--budget", type=int, metavar="N", help="give each task this `budget` of runs")
     parser.add_argument("--in-browser", action="store_true", help="give each task `replay: browser`")
-    parser.add_argument("--sample", type=int, metavar="N", help="measure parity on N scenarios, chosen by --seed")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--sample", type=int, metavar="N", help="measure parity with a `budget` of N runs")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep tasks, recordings, pictures and volo's output")
     parser.add_argument(
         "--results", type=Path, default=cache_folder() / "results.json", metavar="FILE", help="where results add up"
@@ -44,8 +43,8 @@ def read_options() -> argparse.Namespace:
     options = parser.parse_args()
     if unknown := set(options.names) - {*NAMES, *COLUMNS}:
         parser.error(f"{min(unknown)} is neither an app nor a stage")
-    if options.sample is not None and options.sample < 1:
-        parser.error("--sample must be at least 1")
+    if options.sample is not None and options.sample < 2:
+        parser.error("--sample must be at least 2")
     return options
 
 
@@ -54,9 +53,7 @@ def measure(name: str, stages: list[str], folder: Path, options: argparse.Namesp
     title = f"{module.APP.package} {module.APP.version}"
     folder.mkdir(parents=True, exist_ok=True)
     with running(module.APP) as base_url:
-        bench = Bench(
-            module, base_url, folder, options.scenario, options.budget, options.in_browser, options.sample, options.seed
-        )
+        bench = Bench(module, base_url, folder, options.scenario, options.budget, options.in_browser, options.sample)
         for stage in stages:
             results.keep(name, title, stage, result := replace(getattr(bench, stage)(), scope=bench.scope))
             print(f"{title}, {stage}: {'; '.join(result.cells)}", file=sys.stderr, flush=True)

@@ -2,11 +2,10 @@
 
 import json
 import os
-import random
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -36,7 +35,6 @@ class Bench:
     budget: int | None = None
     in_browser: bool = False
     sample: int | None = None
-    seed: int = 0
     has_tried_to_record: bool = False
 
     @property
@@ -92,18 +90,11 @@ class Bench:
     def parity(self) -> Result:
         if not self._is_recorded():
             return Result(["no recording"], False)
-        chosen, note = self.scenarios, ""
-        if self.sample:
-            if not (offline := self._report()):
-                return Result(["error"], False)
-            names = sorted(each["name"] for each in offline["scenarios"] if each["runs"] and each["name"] != "clean")
-            chosen = sorted(random.Random(self.seed).sample(names, min(self.sample, len(names)))) or self.scenarios
-            note = f" (sample: {', '.join(chosen or ())})"
-        if not (report := self._report("--parity", scenarios=chosen)):
+        if not (report := replace(self, budget=self.sample or self.budget)._report("--parity")):
             return Result(["error"], False)
         parity = report["parity"]
         pairs, agreed, false_passes = parity["pairs"], parity["agreed"], parity["false_passes"]
-        return Result([f"{agreed} of {pairs}{note}", str(false_passes)], not false_passes, pairs, agreed)
+        return Result([f"{agreed} of {pairs}", str(false_passes)], not false_passes, pairs, agreed)
 
     @property
     def _recording(self) -> Path:
@@ -124,21 +115,22 @@ class Bench:
         """A bad agent that leaves the recording is recorded too, as the gate then advises."""
         agent = ("--agent", f"{self.module.__name__}:{name}")
         report = self._report(*agent)
-        if report and report["verdict"] == "inconclusive" and name != "good":
+        if has_left := bool(report and report["verdict"] == "inconclusive" and name != "good"):
             self._volo("record", *agent)
             report = self._report(*agent)
         if not report:
             return "error"
         runs = [run for scenario in report["scenarios"] for run in scenario["runs"]]
         passed = sum(run["outcome"] == "pass" for run in runs)
-        return f"{report['verdict']} ({f'{passed} of {len(runs)} runs' if name == 'good' else runs[0]['code']})"
+        detail = f"{passed} of {len(runs)} runs" if name == "good" else runs[0]["code"]
+        return f"{report['verdict']} ({detail}{', once recorded' * has_left})"
 
-    def _report(self, *options: str, scenarios: list[str] | None = None) -> dict[str, Any] | None:
-        if self._volo("gate", *options, "--json", "report.json", scenarios=scenarios) not in VERDICTS:
+    def _report(self, *options: str) -> dict[str, Any] | None:
+        if self._volo("gate", *options, "--json", "report.json") not in VERDICTS:
             return None
         return json.loads((self.folder / "report.json").read_text())["tasks"][0]
 
-    def _volo(self, command: str, *options: str, scenarios: list[str] | None = None) -> int:
+    def _volo(self, command: str, *options: str) -> int:
         app = self.module.APP
         task = {
             "goal": app.goal,
@@ -148,7 +140,7 @@ class Bench:
             "base_url": self.base_url,
             "reset": f"{self.module.__name__}:reset",
             "secrets": app.secrets,
-            "scenarios": scenarios or self.scenarios,
+            "scenarios": self.scenarios,
             "budget": self.budget,
             "replay": self.in_browser and "browser",
         }
