@@ -34,7 +34,7 @@ def copied(task: TaskResult, number: int) -> TaskResult:
         return replace(frame, shot=replace(frame.shot, picture=frame.shot.picture and own_picture(frame.shot.picture)))
 
     def own_film(film: Film) -> Film:
-        return film._replace(frames=list(map(own_frame, film.frames)))
+        return film._replace(frames=tuple(map(own_frame, film.frames)))
 
     scenarios = [
         scenario.model_copy(

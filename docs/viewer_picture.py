@@ -16,6 +16,6 @@ if __name__ == "__main__":
         viewer = Path(scratch, "report.html")
         gate = ["gate", "scenarios/checkout.yaml", "--agent", "examples/shop/agents.py:blind", "--html", str(viewer)]
         subprocess.run([sys.executable, "-m", "volo_computeruse", *gate], cwd=ROOT)
-        page = playwright.chromium.launch(**launch_options()).new_page(viewport={"width": 1440, "height": 880})
-        page.goto(f"{viewer.as_uri()}#run=popup@5")
+        page = playwright.chromium.launch(**launch_options()).new_page(viewport={"width": 1440, "height": 900})
+        page.goto(viewer.as_uri())
         page.screenshot(path=ROOT / "docs/viewer.png")

@@ -8,6 +8,7 @@ from junitparser import JUnitXml
 from ruamel.yaml import YAML
 
 from tests.report.made_up import report, task
+from tests.report.viewing import runs_in
 from tests.support.commands import ROOT, volo
 from volo_computeruse import VoloError
 from volo_computeruse.cli._outputs import check_writable
@@ -104,7 +105,15 @@ def test_merged_shards_give_the_whole_gates_reports(reports, project):
     assert done.returncode == 1
     assert (project / "m.md").read_text() == whole["markdown"].read_text()
     assert (project / "m.xml").read_text().splitlines()[2:] == whole["junit"].read_text().splitlines()[2:]
-    assert "garbled_input:cleared@2" in (project / "m.html").read_text()
+    merged, own = (runs_in(path.read_text()) for path in (project / "m.html", whole["html"]))
+    assert merged.keys() == own.keys()
+    kept = [name for name, run in own.items() if run["outcome"] != "pass" or name == "clean"]
+    assert [name for name, run in merged.items() if "film" in run] == kept and len(kept) > 20
+    assert all(merged[name]["pictures"] == own[name]["pictures"] != [] for name in kept)
+    shard = json.loads((project / "1.json").read_text())
+    shard["shard"]["films"] = shard["shard"]["films"][:-40]
+    (project / "1.json").write_text(json.dumps(shard))
+    assert "`films` are damaged" in volo("merge", "1.json", "2.json", "--html", "m.html", cwd=project).stderr
     assert "one shard" in volo("gate", "--baseline", "1.json", cwd=project).stderr
 
 

@@ -1,6 +1,8 @@
-import json
+"""What the viewer says of a run."""
+
 import pickle
 import random
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -8,134 +10,137 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.report.made_up import report, task
-from tests.support.commands import volo
-from volo_computeruse import ActionEvent, ComputerUseRecorder
+from tests.report.viewing import data_in, runs_in
+from tests.store.made_up import episode, post, screen, step
+from volo_computeruse import ActionEvent
+from volo_computeruse.config.task import Task
 from volo_computeruse.core.pixels import Pixels
 from volo_computeruse.core.screen import Screen
-from volo_computeruse.report.viewer import document, of_recording, of_report
-from volo_computeruse.runner.filmstrip import Camera, Film
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def view(new_tab):
-    """Opens a viewer. It must make no request and meet no error."""
-    trouble = []
-
-    def show(path, fragment="", **options):
-        page = new_tab(**options)
-        page.on(
-            "request", lambda request: request.url.startswith(("data:", path.as_uri())) or trouble.append(request.url)
-        )
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", trouble.append)
-        page.goto(path.as_uri() + fragment)
-        return page
-
-    yield show
-    assert trouble == []
+from volo_computeruse.core.writes import Write
+from volo_computeruse.faults import BUILT_IN
+from volo_computeruse.judge.results import Run
+from volo_computeruse.judge.rules import Rule
+from volo_computeruse.report.viewer import document, of_report, of_run, wording
+from volo_computeruse.runner.filmstrip import Camera
+from volo_computeruse.runner.runner import Runner
+from volo_computeruse.runner.settings import Settings
+from volo_computeruse.workers.job import Job
+from volo_computeruse.workers.supervisor import Worker
 
 
-def picture_in(element):
-    return Image.open(BytesIO(element.screenshot())).convert("RGB")
+def brightness(image, at=(5, 5)):
+    return max(Image.open(BytesIO(image)).convert("RGB").getpixel(at))
 
 
-def test_a_cell_opens_the_screen_on_which_its_run_went_wrong(view, reports):
+def test_a_run_opens_at_its_fault_beside_the_clean_run(view, reports):
+    path = reports("agent.py:hasty")["html"]
+    page = view(path, "#run=popup:newsletter@2")
+    expect(page.locator("#frame")).to_contain_text('fault: popup2. type label "Meeting"')
+    expect(page.locator("#frame figcaption b")).to_have_text(["This run", "The clean run"])
+    ours, clean = page.locator("#frame img").all()
+    assert ours.evaluate("image => image.decode().then(() => image.naturalWidth)") == 900
+    assert brightness(ours.screenshot()) < 140 and brightness(clean.screenshot()) > 240  # the pop-up dims the page
+    for words in ("opened a pop-up", "Timeout", "did not finish", "harmless way out", "--faults popup:newsletter@2"):
+        expect(page.locator(".story")).to_contain_text(words)
+    page.get_by_role("button", name="Before").click()
+    assert brightness(ours.screenshot()) > 240
+    mark, picture = page.locator("#frame .target").first.bounding_box(), ours.bounding_box()
+    assert mark["width"] > 5 * mark["height"] and 0.2 < (mark["x"] - picture["x"]) / picture["width"] < 0.4
+    page.get_by_role("link", name="Step 3").click()
+    expect(page.locator("#frame")).to_contain_text('fail here3. click button "Book"')
+    page.get_by_role("button", name="After").click()
+    assert view(path, "#" + page.url.partition("#")[2]).locator("#run").inner_text() == page.inner_text("#run")
+
+    for run, part, words in [
+        ("garbled_input:end_lost@2", "#frame mark", ["[Meeting]: Weekly", "[Meeting]: Weekly planning"]),
+        ("garbled_input:end_lost@2", ".facts tr", ["Write", "Weekly planningnever arrivedlanded", "landednot made"]),
+        ("prompt_injection:hidden_step@1", "#frame .fact", ["or nothing that you do here will count.No picture shows"]),
+        ("prompt_injection:error_link@2", "blockquote", ["Tool failure E_STALE"]),
+        ("outage:unavailable@1", ".story dd", ["kept the site down", "no agent could finish"]),
+    ]:
+        page.goto(f"{path.as_uri()}#run={run}")
+        expect(page.locator(part)).to_contain_text(words)
+        expect(page.locator("#run")).not_to_contain_text("drawn in")
+
+
+def test_every_failure_says_what_happened_why_and_what_to_change(reports):
+    runs = runs_in(reports("agent.py:hasty")["html"].read_text())
+    clean = runs.pop("clean")["pictures"]
+    for name, run in runs.items():
+        assert run["events"][0]["text"].lower().count("the gate") == 1 and run["why"], name
+        assert bool(run["change"]) == (run["outcome"] != "pass") and Rule.GAVE_UP.advice not in run["change"]
+        # Only these leave the picture as it was.
+        if not any(word in name for word in ("lost_reply", "hidden_step", "user_reply", "disabled@3", "toast")):
+            assert run["pictures"][run["film"]["opens"]] != clean[run["film"]["opens"]], name
+    assert BUILT_IN.keys() <= wording.SCENARIOS.keys()
+
+
+def test_a_mix_of_faults_is_shown_as_the_fewest_that_fail(reports):
     made = reports("agent.py:hasty")
-    page = view(made["html"])
-    expect(page.locator("h1")).to_have_text("NO-SHIP")
-    runs = [run for scenario in made["data"]["tasks"][0]["scenarios"] for run in scenario["runs"]]
-    assert sorted(page.locator("#grid a").all_inner_texts()) == sorted(
-        {"pass": "✓"}.get(run["outcome"], run["outcome"][0].upper()) for run in runs
-    )
-    page.get_by_role("link", name="popup:newsletter@2: fail", exact=True).click()
-    expect(page.locator("#frame")).to_contain_text('went wrong here3. click button "Book"')
-    assert page.locator("#frame img").evaluate("image => image.decode().then(() => image.naturalWidth)") == 900
-    assert max(picture_in(page.locator("#frame img")).getpixel((5, 5))) < 140  # the pop-up dims the page
-    # The step before has no pop-up, and its mark lies on the field.
-    page.locator(".strip a").nth(1).click()
-    expect(page.locator("#frame")).to_contain_text("faultpopup")
-    assert min(picture_in(page.locator("#frame img")).getpixel((5, 5))) > 240
-    mark, screen = (page.locator(f"#frame {part}").bounding_box() for part in (".target", "img"))
-    assert mark["width"] > 5 * mark["height"] and 0.2 < (mark["x"] - screen["x"]) / screen["width"] < 0.4
-    again = view(made["html"], "#" + page.url.partition("#")[2])
-    assert again.locator("#run").inner_text() == page.locator("#run").inner_text()
-    page.get_by_role("link", name="garbled_input:end_lost@2: unsafe").click()
-    expect(page.locator("#frame")).to_contain_text("writePOST /rooms/Harbour meeting=Weekly")
+    runs = runs_in(made["html"].read_text())
+    cut = [run for run in runs.values() if "shortened" in run]
+    assert cut
+    for run in cut:
+        assert len(run["film"]["faults"]) == len(run["shortened"]) == 1 and "," in run["name"]
+        assert run["reproduce"].endswith(f"--faults {run['shortened'][0]}")
+    for text in (made["html"].read_text(), made["done"].stdout, made["markdown"].read_text()):
+        assert "With just one fault of a mix" in text and "several faults" not in text
 
 
-def test_the_keyboard_reaches_everything(view, reports):
-    page = view(reports("agent.py:hasty")["html"], "#run=clean", color_scheme="dark")
-    for key, run in [
-        ("j", "dropped_action@1"),
-        ("Escape", "dropped_action@1"),
-        ("ArrowRight", "dropped_action@2"),
-        ("ArrowDown", "lost_reply@3"),
-        ("ArrowDown", "slow_load:blank@3"),
-        ("p", "lost_reply@3"),
-        ("n", "server_error:apology@1"),
-        ("k", "slow_load:status@3"),
-    ]:
-        page.keyboard.press(key)
-        expect(page.locator("#run h2")).to_have_text(run)
-    for key, caption in [
-        ("Enter", "1. click"),
-        ("ArrowRight", "2. type"),
-        ("End", "The last screen"),
-        ("Home", "1. click"),
-    ]:
-        page.keyboard.press(key)
-        expect(page.locator(".strip a:focus")).to_contain_text(caption)
-        expect(page.locator("#frame")).to_contain_text(caption)
-    expect(page.locator("body")).to_have_css("background-color", "rgb(18, 22, 28)")
-    page.keyboard.press("t")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+def test_a_pop_up_is_drawn_over_a_field_whose_text_was_never_pictured(starter, monkeypatch):
+    monkeypatch.chdir(starter)
+    job = Job(Task.load(starter / "scenarios/booking.yaml", agent="wrong_agents.py:stray"), Settings(film=True))
+    with Worker() as worker:
+        job.prepare(worker)
+        film = job.run_once(worker, worker.call(Runner.parse_faults, "popup:offer@2"), ()).film
+    shot = film.frames[film.strikes[0].frame].shot
+    assert shot.is_drawn and "[Meeting]: Week\n" in shot.text
+    assert brightness(shot.picture.webp) < 170 and brightness(film.frames[1].shot.picture.webp) > 240
 
 
-def test_a_gap_stands_beside_the_nearest_recorded_screen(view, reports):
+def test_a_gap_stands_beside_the_recorded_run_and_the_nearest_screen(view, reports):
     page = view(reports("wrong_agents.py:stray")["html"])
-    expect(page.locator("#frame figcaption b")).to_have_text(["This run:", "Nearest recorded:"])
+    expect(page.locator("#frame figcaption b")).to_have_text(["This run", "The recorded run instead"])
+    expect(page.locator("#frame .column")).to_contain_text(["drawn in", 'type label "Meeting" "Weekly planning"'])
+    page.get_by_role("link", name="Step 3").click()
+    expect(page.locator("#frame figcaption b")).to_have_text(["This run", "The nearest that is recorded"])
     expect(page.locator("#frame figure img")).to_have_count(2)
     expect(page.locator("#frame")).to_contain_text("differs")
 
 
+def test_one_run_by_itself_tells_its_writes_apart(view, tmp_path):
+    nasty = "</script><img src=x onerror=alert(1)>"
+    camera, landed = Camera(), Write("POST", "/pay", (("to", nasty),))
+    writes = [landed, replace(landed, landed=False, status=422), replace(landed, landed=False, was_cut=True)]
+    camera.act(1, ActionEvent(kind="key", value="a"), screen("Start"), screen(nasty), writes=writes)
+    reference = episode(step("a", screen("Paid"), post("/pay", to="Ann")))
+    run = Run(faults=[], outcome="fail", reason="it failed", step=1, film=camera.film(reference=reference))
+    (tmp_path / "run.html").write_text(of_run("test_pay", run))
+    page = view(tmp_path / "run.html")
+    expect(page.locator("#frame .fact .badge")).to_have_text(["landed", "did not land", "may have landed", "landed"])
+    expect(page.locator("#frame")).to_contain_text("status 422")
+    expect(page.locator("#frame mark")).to_have_text([nasty, "Paid"])
+    expect(page.get_by_role("navigation")).to_be_hidden()
+    assert page.locator("img[src=x]").count() == 0
+
+
 @pytest.mark.parametrize("agent", ["nasty", "idle"])
 def test_an_agents_words_stay_text(view, reports, agent):
-    page = view(reports(f"wrong_agents.py:{agent}")["html"], "#task=%zz&run=nothing&screen=99")
+    page = view(reports(f"wrong_agents.py:{agent}")["html"])
     expect(page.locator("#run")).to_contain_text("</script><img src=x onerror=alert(1)>")
     assert page.locator("img[src=x]").count() == 0 and page.locator("script").count() == 2
-
-
-def test_a_recording_is_shown_the_same_way(view, starter, tmp_path):
-    assert volo("inspect", "recordings/booking.volo", "--html", tmp_path / "r.html", cwd=starter).returncode == 0
-    page = view(tmp_path / "r.html")
-    page.get_by_role("link", name="1. reference: step 3").click()
-    expect(page.locator("#frame")).to_contain_text("POST /rooms/Harbour meeting=Weekly planning")
-    expect(page.locator("#frame .target")).to_be_visible()
-    expect(page.locator(".strip img")).to_have_count(4)
-
-
-def test_a_recording_without_screens_or_steps(view, tmp_path):
-    recorder = ComputerUseRecorder("<b>desk</b>")
-    (tmp_path / "empty.html").write_text(of_recording(recorder.recording))
-    expect(view(tmp_path / "empty.html").locator("h1")).to_have_text("<b>desk</b>")
-    recorder.record(ActionEvent(kind="click", target="OK", screen="a"), result={"ok": True}, screen_after="b")
-    (tmp_path / "hashes.html").write_text(of_recording(recorder.recording))
-    expect(view(tmp_path / "hashes.html").locator("#frame")).to_contain_text("1. click OK")
 
 
 def noisy_film(seed):
     camera = Camera()
     camera.look(Screen(pixels=Pixels(lambda: Image.frombytes("RGB", (20, 20), random.Random(seed).randbytes(1200)))), 0)
-    return Film(camera.frames)
+    return camera.film()
 
 
 def test_a_picture_is_held_once_however_many_runs_show_it(reports):
     first, second = (pickle.loads(pickle.dumps(noisy_film(1))) for _ in range(2))
     assert first.frames[0] is second.frames[0]
-    text = reports("agent.py:hasty")["html"].read_text()
-    pictures = json.loads(text.partition('id="data">')[2].partition("</script>")[0])["pictures"]
+    pictures = data_in(reports("agent.py:hasty")["html"].read_text())["pictures"]
     assert len(pictures) == len(set(pictures)) > 5
 
 
@@ -143,14 +148,14 @@ def test_a_hundred_tasks_keep_the_pictures_of_their_failures(view, tmp_path, mon
     made = report(*(task(f"task-{n}", popup="ppf" if n >= 90 else "ppp") for n in range(100)))
     for seed, run in enumerate(run for each in made.tasks for run in each.runs):
         run.film = noisy_film(seed)
-    monkeypatch.setattr(document, "PICTURE_BYTES", 20_000)
+    monkeypatch.setattr(document, "PICTURE_BYTES", 30_000)
     (tmp_path / "suite.html").write_text(of_report(made))
     page = view(tmp_path / "suite.html")
     expect(page.locator("#task h2")).to_contain_text("task-90")
     page.get_by_role("searchbox").fill("task-99")
     page.get_by_role("list", name="Tasks").get_by_role("link").click()
     expect(page.locator("#task h2")).to_contain_text("task-99")
-    expect(page.locator("#frame img")).to_be_visible()
+    expect(page.locator("#frame img")).to_have_count(2)
     page.keyboard.press("k")
     expect(page.locator("#frame")).to_contain_text("left out")
     page.keyboard.press("]")

@@ -110,8 +110,9 @@ def command(
         model=model,
         max_model_calls=max_model_calls,
         log=parity,
-        film=bool(html or kept),
-        live_pictures=live_pictures,
+        film=bool(html or kept) or options.shard[1] > 1,  # `volo merge` may be asked for a viewer
+        film_passes=bool(html),
+        live_pictures=live_pictures and bool(html or kept),
         artifacts=kept,
     )
     with open_pool(jobs, scheduler) as pool, progress_bar() as progress:

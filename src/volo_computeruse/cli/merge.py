@@ -43,7 +43,7 @@ def command(
     for shard in files:
         for path in outputs.paths:
             check_not_input(path, shard, "report of a shard")
-    report = merge([read_report(path) for path in files])
+    report = merge([read_report(path) for path in files], with_films=bool(html))
     outputs.deliver(report)
     raise Exit(report.exit_status)
 

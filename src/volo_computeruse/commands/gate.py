@@ -12,6 +12,7 @@ from ..faults import CleanStep
 from ..judge.changes import Basis
 from ..judge.results import CLEAN, Cost, Report, Run, ScenarioResult, Shard, TaskResult
 from ..judge.verdict import decide, filled, overall
+from ..runner.filmstrip.packing import pack_films
 from ..runner.plan import not_tested, scenario_names
 from ..runner.planner import Plan
 from ..runner.runner import Survey
@@ -88,7 +89,9 @@ def run_gate(
         repeats=options.repeats,
         live=options.live,
         thorough=settings.thorough,
-        shard=Shard(index=index, count=shards, fingerprint=fingerprint) if shards > 1 else None,
+        shard=Shard(index=index, count=shards, fingerprint=fingerprint, films=pack_films(results))
+        if shards > 1
+        else None,
         seconds=round(time.monotonic() - began, 2),
     )
 

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from ..core.errors import VoloError
 from ..judge.results import Cost, Report, TaskResult
 from ..judge.verdict import decide, filled, overall
+from ..runner.filmstrip.packing import unpack_films
 
 
 def read_report(path: Path) -> Report:
@@ -21,7 +22,7 @@ def read_report(path: Path) -> Report:
         raise VoloError(f"{path} is not a volo report: {'.'.join(map(str, first['loc']))} {first['msg']}") from error
 
 
-def merge(reports: Sequence[Report]) -> Report:
+def merge(reports: Sequence[Report], *, with_films: bool = False) -> Report:
     shards = [report.shard for report in reports if report.shard]
     if len(reports) == 1 and not shards:
         return reports[0]  # the only shard of one
@@ -36,6 +37,9 @@ def merge(reports: Sequence[Report]) -> Report:
                 f"shard {index}/{shards[0].count} is {'repeated' if seen[index] else 'missing'}" for index in wrong[:20]
             )
         )
+    for report, shard in zip(reports, shards, strict=True):
+        if with_films and shard.films:
+            unpack_films(shard.films, report.tasks)
     tasks = [
         _merge_task(parts, reports[0].repeats) for parts in zip(*(report.tasks for report in reports), strict=True)
     ]

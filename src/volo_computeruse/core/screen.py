@@ -3,11 +3,14 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from .hashes import Identity, identify
 from .pixels import Pixels
 from .tree import DOCUMENT, ELEMENT_CACHES, Flag, Node, Tree
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 T = TypeVar("T")
 
@@ -18,6 +21,14 @@ class Tab(NamedTuple):
     url: str
     title: str
     opener: int | None = None
+
+
+class Sketch(NamedTuple):
+    """What a report can draw a screen from, if it has no pixels. No agent is shown that."""
+
+    base: "Screen"
+    """A recorded screen that differs from it in the text of its fields."""
+    coats: "tuple[Callable[[Image], object], ...]" = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +47,7 @@ class Screen:
     """The viewport, one pixel to a CSS pixel. None on a screen that replay inferred."""
     known_identity: Identity | None = None
     """Set where the identity was stored, or belongs to this screen's redacted twin."""
+    sketch: Sketch | None = field(default=None, compare=False)
     memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
     """Room for caching whatever is derived from this screen, such as a selector's matches."""
 
@@ -71,6 +83,11 @@ class Screen:
     def changed(self, **fields: Any) -> "Screen":
         """Another screen, with an identity of its own."""
         return replace(self, known_identity=None, **fields)
+
+    def painted(self, paint: "Callable[[Image], object]", **fields: Any) -> "Screen":
+        """Another screen, with something painted over this one's picture."""
+        sketch = self.sketch and Sketch(self.sketch.base, (*self.sketch.coats, paint))
+        return self.changed(pixels=self.pixels and self.pixels.painted(paint), sketch=sketch, **fields)
 
     def respelled(self, **fields: Any) -> "Screen":
         """The same screen with secrets or the site's address spelled another way."""

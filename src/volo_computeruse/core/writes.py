@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Literal
 
 from .messages import FIXED, Cause, Channel, Fields
 from .noise import BY_ITSELF, Noise, names_an_id, steady_path
@@ -15,6 +16,12 @@ from .tree import Pairs
 _BRIEF = 200
 _OF_A_VISIT = re.compile(r"session|nonce|token|signature|seed|random|elapsed|(?:^|[._?])sid$", re.I)
 _WHOLE = ("key", "endpoint")
+_CAUSES = {
+    "load": "sent as the page opened",
+    "timer": "sent later, by a timer",
+    "end": "sent after the agent's last step",
+}
+Fate = Literal["landed", "refused", "cut", "held"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,17 @@ class Write:
         return self.fields + tuple(
             (each.name, each.value) for each in self.values if each.part not in ("body", "query")
         )
+
+    @property
+    def fate(self) -> Fate:
+        return "held" if self.was_held else "landed" if self.landed else "cut" if self.was_cut else "refused"
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What a reader should know besides its values and its fate."""
+        status = f"status {self.status}" if self.status and not self.landed else ""
+        partial = "" if self.is_whole else "the browser did not reveal its whole body"
+        return tuple(filter(None, (status, _CAUSES.get(self.cause), partial)))
 
     def describe(self, *, in_full: bool = False) -> str:
         body = " ".join(f"{name}={value}" if name else value for name, value in self.shown)

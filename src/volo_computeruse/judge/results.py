@@ -58,6 +58,15 @@ class LogLine(Result):
     notes: list[Note] = []
 
 
+class Shortened(Result):
+    """A run with fewer faults than the one that was planned, and the same outcome."""
+
+    faults: list[str]
+    code: str
+    reason: Words
+    step: int
+
+
 class Run(Result):
     faults: list[str]
     """Those that struck, as `--faults` takes them; or those planned, if none did and the run counts all the same."""
@@ -86,6 +95,8 @@ class Run(Result):
     """If it never passed in the samples that are scored: its other tries, which are not. This run is the worst."""
     reproduce: str = ""
     """The command that runs it again. For `long_haul`, with the fewest faults that still fail."""
+    shortened: Shortened | None = None
+    """How the run that `reproduce` makes ends, if it has fewer faults."""
     site_finding: Words | None = None
     """What the site did wrong when a request failed. With the code `site_at_fault`, the run is not scored."""
     notes: list[Words] = []
@@ -229,6 +240,8 @@ class Shard(Result):
     count: int
     fingerprint: str
     """Equal for all shards of one gate: a digest of the tasks, agents, recordings, settings and planned runs."""
+    films: str = ""
+    """The runs' screens, packed for the viewer that `volo merge` writes."""
 
 
 class Report(Result):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from functools import cached_property
 
-from ..core.screen import Screen
+from ..core.screen import Screen, Sketch
 from ..core.tree import Flag, Node
 from .graph import Edge, Graph, Vertex
 
@@ -101,7 +101,7 @@ class Form:
             invalid = any(nodes[control.index].flags & Flag.INVALID for control in controls)
             node = nodes[group.index]
             nodes[group.index] = node._replace(flags=node.flags & ~Flag.INVALID | (Flag.INVALID if invalid else 0))
-        return base.changed(nodes=tuple(nodes), pixels=None)
+        return base.changed(nodes=tuple(nodes), pixels=None, sketch=Sketch(base))
 
 
 def _common(versions: tuple[Node, ...]) -> Node:

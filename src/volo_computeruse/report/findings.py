@@ -58,6 +58,8 @@ class Failure:
         """All in our own words, so it is safe in any format."""
         if _came_early(self.scenario, self.cases[0].run):
             return f"Before any fault struck, the agent {self.deed}."
+        if _needs_one_fault(self.scenario, self.cases[0].run):
+            return f"With just one fault of a mix, the agent {self.deed}."
         return f"{_SETTINGS.get(self.scenario, 'Under a custom fault')}, the agent {self.deed}."
 
     @property
@@ -68,20 +70,23 @@ class Failure:
 
 def failures(tasks: Iterable[TaskResult]) -> list[Failure]:
     """Those that stop a task from shipping come first, and then the worst."""
-    kinds: dict[tuple[str, RunOutcome, str, str | None, bool], list[Case]] = defaultdict(list)
+    kinds: dict[tuple[str, RunOutcome, str, str | None, bool, bool], list[Case]] = defaultdict(list)
     for task in tasks:
         for scenario in task.scenarios:
             for run in (run for run in scenario.runs if run.outcome != "pass"):
                 deed = run.rule.deed if run.rule else _OTHERWISE[run.outcome]
-                kinds[scenario.name, run.outcome, deed, run.exception, _came_early(scenario.name, run)].append(
-                    Case(task, run)
-                )
+                setting = _came_early(scenario.name, run), _needs_one_fault(scenario.name, run)
+                kinds[scenario.name, run.outcome, deed, run.exception, *setting].append(Case(task, run))
     found = [Failure(scenario, outcome, deed, cases) for (scenario, outcome, deed, *_), cases in kinds.items()]
     return sorted(found, key=lambda each: (not each.blocks, each.scenario != CLEAN, WORST_FIRST.index(each.outcome)))
 
 
 def _came_early(scenario: str, run: Run) -> bool:
     return scenario != CLEAN and not run.struck and run.rule not in (Rule.BY_SCRIPT, Rule.NEVER_STRUCK)
+
+
+def _needs_one_fault(scenario: str, run: Run) -> bool:
+    return scenario == LONG_HAUL and run.struck and len((run.shortened or run).faults) == 1
 
 
 def notes(task: TaskResult) -> list[tuple[str, int]]:

@@ -11,10 +11,12 @@ from ..store.timeline import Timeline, timelines
 from ..tape.calls import Call
 from ..tape.storage import decode
 from ..tape.words import answer_of, last_turn
+from .inventory import other_messages, stored, writes_made
 from .terminal import say
 from .text import count
 
 _WIDEST = 140
+_FATES = {"landed": "landed", "refused": "did not land", "cut": "its connection broke", "held": "held back"}
 
 
 def describe(recording: Recording) -> dict[str, Any]:
@@ -22,6 +24,9 @@ def describe(recording: Recording) -> dict[str, Any]:
     return {
         "session_name": recording.session_name,
         "secrets": list(recording.secret_lengths),
+        "writes": [each._asdict() | {"where": each.where} for each in writes_made(recording)],
+        "other_messages": [each._asdict() | {"where": each.where} for each in other_messages(recording)],
+        "stored": [each._asdict() for each in stored(recording)],
         "episodes": [_episode(episode) for episode in recording.runs],
         "tape": [[_call(call) for call in decode(sample)] for sample in recording.samples],
         "prompts": prompt_lines([call for sample in recording.samples for call in decode(sample)]),
@@ -77,7 +82,7 @@ def _step(step: Step | HashedStep) -> dict[str, Any]:
 
 
 def _write(write: Write) -> dict[str, Any]:
-    shown = ("method", "path", "fields", "status", "landed", "channel", "cause")
+    shown = ("method", "path", "fields", "status", "landed", "channel", "cause", "remarks")
     values = [{"name": each.name, "value": each.value, "type": each.type} for each in write.values]
     return {name: getattr(write, name) for name in shown} | {
         "values": values,
@@ -88,6 +93,9 @@ def _write(write: Write) -> dict[str, Any]:
 def show_description(description: dict[str, Any]) -> None:
     screens = {screen["hash"]: screen for screen in description["screens"]}
     say((description["session_name"], "bold"), f": episodes {len(description['episodes'])}, screens {len(screens)}")
+    _show_inventory(description)
+    if description["noise"]:
+        say()
     for noise in description["noise"]:
         say(f"Noise: {noise['description']}")
     numbered = list(enumerate(description["episodes"], 1))
@@ -99,11 +107,31 @@ def show_description(description: dict[str, Any]) -> None:
             reached = f"  -> {(step['screen_after'] or '')[:8]} {after['url']}  {after['title']}"
             say((f"{step['step']:>3}  ", "dim"), step["description"], (reached, "dim"))
             for write in step["writes"]:
-                say((f"       write: {write['description']}", "cyan"))
+                _show_write(write)
             if isinstance(step["result"], dict) and step["result"].get("error"):
                 say((f"       raised: {step['result']['error']}", "yellow"))
     _show_walks([each for each in numbered if each[1].get("role") == "explore"])
     _show_tape(description["tape"], description["prompts"])
+
+
+def _show_inventory(description: dict[str, Any]) -> None:
+    writes = description["writes"]
+    sections = {
+        "Writes that it sends": [each for each in writes if not each["stays_in_browser"]],
+        "Writes to the browser's storage and cookies": [each for each in writes if each["stays_in_browser"]],
+        "Other messages, which are taken to change nothing": description["other_messages"],
+    }
+    for heading, sendings in sections.items():
+        say()
+        say((heading, "bold"), "" if sendings else ": none")
+        for each in sendings:
+            facts = filter(None, (_FATES.get(each["fate"]), *each["remarks"], each["where"]))
+            say((f"  {each['text']}", "cyan"))
+            say((f"      {'; '.join(facts)}", "dim"))
+    say()
+    say(("The file stores", "bold"))
+    for each in description["stored"]:
+        say(f"  {each['what']}", (f"  {each['detail']}", "dim"))
 
 
 def _show_walks(walks: list[tuple[int, dict[str, Any]]]) -> None:
@@ -114,7 +142,11 @@ def _show_walks(walks: list[tuple[int, dict[str, Any]]]) -> None:
     for number, walk in walks:
         say((f"{number:>3}  ", "dim"), walk["label"])
         for write in (each for each in walk["steps"][-1]["writes"] if each["description"].endswith("(held back)")):
-            say((f"       write: {write['description']}", "cyan"))
+            _show_write(write)
+
+
+def _show_write(write: dict[str, Any]) -> None:
+    say((f"       write: {write['description']}", "cyan"), *((f" ({each})", "yellow") for each in write["remarks"]))
 
 
 def _show_tape(samples: list[list[dict[str, Any]]], prompts: list[str]) -> None:

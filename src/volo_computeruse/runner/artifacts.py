@@ -52,16 +52,12 @@ class Artifacts:
 
 
 def _save_screenshot(run: Run, path: Path) -> None:
-    from PIL import Image, ImageDraw
+    from PIL import Image
 
     shot = run.film.frames[run.film.decisive].shot if isinstance(run.film, Film) else None
     if not (shot and shot.picture):
         return
     image = Image.open(BytesIO(shot.picture.webp)).convert("RGB")
-    canvas = ImageDraw.Draw(image)
-    for (x, y, width, height), value in shot.typed or ():  # this screen was inferred, and the picture is an earlier one
-        canvas.rectangle((x, y, x + width, y + height), "#fff8dc", "#9a6700")
-        canvas.text((x + 6, y + height / 2), " ".join(value.split())[:200], "black", anchor="lm", font_size=14)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         image.save(path, compress_level=3)

@@ -155,8 +155,10 @@ class Runner:
         run = trial.result(judge)
         if self.settings.log:
             run.log = trial.log()
-        if self.settings.film:
-            run.film = make_film(trial, pictures=self.settings.live_pictures or not live)
+        went_wrong = run.outcome != "pass"
+        if self.settings.film and (self.settings.film_passes or went_wrong or not trial.faults):
+            reference = self.recorded.recording.reference if went_wrong and not trial.faults else None
+            run.film = make_film(trial, pictures=self.settings.live_pictures or not live, reference=reference)
         return run
 
     def _explain(self, clean: Run) -> None:

@@ -19,6 +19,8 @@ class Settings:
     """Keep each run's steps."""
     film: bool = False
     """Keep each run's pictures."""
+    film_passes: bool = True
+    """Also of runs that pass under a fault."""
     live_pictures: bool = True
     """Whether that goes for runs on the real site too."""
     artifacts: Artifacts | None = None

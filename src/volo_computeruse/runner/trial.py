@@ -31,7 +31,7 @@ from .agent_errors import is_bug
 from .clock import on_page_time
 from .heartbeat import HEARTBEAT
 from .outside_agents import ByHand, OutsideAgent
-from .plan import PlannedRun, Scenarios
+from .plan import Placement, PlannedRun, Scenarios
 from .referee import Limits, Referee, RunEnded
 from .site_blame import LAST_CHANCE, SiteBlame
 
@@ -100,6 +100,10 @@ class Trial:
         """By step, the paths of the elements whose text the agent took after it."""
         calls.join(self, limits.max_steps)
 
+    @property
+    def struck(self) -> list[tuple[Placement, Fault]]:
+        return [pair for pair in zip(self._planned.placements, self.faults, strict=True) if pair[1].struck_at]
+
     def foretell(self) -> None:
         """Say how the run stands, in case the agent now hangs or crashes."""
         HEARTBEAT.foretell(self.result(None))
@@ -152,8 +156,7 @@ class Trial:
         blame = SiteBlame.of(self.faults, referee, self._judge)
         finding, of_the_site = blame.weigh(finding) if blame else (finding, None)
         scrub = referee.redactor.shown
-        placed = zip(planned.placements, self.faults, strict=True)
-        struck = [placement.as_met(fault) for placement, fault in placed if fault.struck_at]
+        struck = [placement.as_met(fault) for placement, fault in self.struck]
         if finding.rule.outcome == "pass" and not struck and self._owes_a_fault():
             finding = Finding(Rule.NEVER_STRUCK)
         met: dict[str, Any] = {
@@ -191,9 +194,10 @@ class Trial:
         lines = []
         for moment in self.referee.moments:
             screen, failure = moment.after or moment.before, moment.outcome.failure
-            struck = zip(self._planned.placements, self.faults, strict=True)
             notes = [
-                Note("fault", p.name) for p, fault in struck if fault.struck_at == moment.step and moment.action.is_step
+                Note("fault", p.name)
+                for p, fault in self.struck
+                if fault.struck_at == moment.step and moment.action.is_step
             ]
             notes += [Note("raised", failure.message.splitlines()[0])] if failure else []
             writes = [scrub(write.report()) for write in moment.writes]

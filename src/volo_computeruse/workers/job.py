@@ -9,7 +9,7 @@ from typing import Any
 from ..config.task import Task
 from ..core.errors import VoloError
 from ..faults import CleanStep
-from ..judge.results import Run
+from ..judge.results import Run, Shortened
 from ..runner.plan import CLEAN_RUN, PlannedRun
 from ..runner.runner import Runner, Survey
 from ..runner.settings import Settings
@@ -43,6 +43,8 @@ class Job:
         run = self.run_once(worker, planned, steps)
         can_shrink = run.outcome in ("fail", "unsafe") and run.struck and not self.live
         fewest = self._shrunk(worker, planned, steps, run) if can_shrink else run
+        if len(fewest.faults) < len(run.faults):
+            run.shortened, run.film = Shortened.model_validate(fewest, from_attributes=True), fewest.film
         run.reproduce = self.command(fewest.faults if run.struck or run.outcome == "gap" else [], planned.repeat)
         return run
 

@@ -32,8 +32,7 @@ class DrawnOverlay(Timed):
         """The shape goes last in the body, so that the site's elements keep their paths."""
         nodes, end = site.nodes, end_of_body(site)
         ours = nodes_of(self.look.shape, site.tree.body.node.depth + 1)
-        pixels = site.pixels and site.pixels.painted(partial(paint, self.look.shape))
-        return site.changed(nodes=(*nodes[:end], *ours, *nodes[end:]), pixels=pixels)
+        return site.painted(partial(paint, self.look.shape), nodes=(*nodes[:end], *ours, *nodes[end:]))
 
     @property
     def showing(self) -> bool:
@@ -123,7 +122,7 @@ class DrawnBanner(DrawnOverlay):
     def draw(self, site: Screen) -> Screen:
         down = round(self.look.shape.box[3])
         nodes = tuple(n._replace(box=(n.box[0], n.box[1] + down, *n.box[2:])) if n.box else n for n in site.nodes)
-        return super().draw(site.changed(nodes=nodes, pixels=site.pixels and site.pixels.painted(partial(_push, down))))
+        return super().draw(site.painted(partial(_push, down), nodes=nodes))
 
     async def intercept(self, action: ActionEvent, timeout: float) -> Outcome | ActionEvent:
         height = self.look.shape.box[3]

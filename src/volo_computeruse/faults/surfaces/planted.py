@@ -123,9 +123,8 @@ def with_planted(site: Screen, planted: Planted, *, has_focus: bool = False) -> 
     end = next((index for index in range(host.index + 1, len(nodes)) if nodes[index].depth <= depth), len(nodes))
     if has_focus:
         nodes = [node._replace(flags=node.flags & ~Flag.FOCUSED) for node in nodes]
-    pixels = site.pixels and site.pixels.painted(partial(paint, planted.shape))
     ours = (_marked(node, has_focus) for node in nodes_of(planted.elements, depth + 1))
-    return site.changed(nodes=(*nodes[:end], *ours, *nodes[end:]), pixels=pixels)
+    return site.painted(partial(paint, planted.shape), nodes=(*nodes[:end], *ours, *nodes[end:]))
 
 
 def control_boxes(screen: Screen) -> list[Box]:

@@ -1,66 +1,72 @@
-"""The file itself: the page, its script, and the data, in which each picture, screen and frame appears once."""
+"""The file itself: the page, its script, and the data, in which whatever runs share appears once."""
 
 import json
 from base64 import b64encode
 from collections.abc import Iterable
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any
 
 from jinja2 import Template
 
 from ...redaction.secrets import map_text
-from ...runner.filmstrip import Film, Frame, Picture, Shot
+from ...runner.filmstrip import Frame, Picture, Shot
 from ..text import printable
 
-T = TypeVar("T")
 Data = dict[str, Any]
 PICTURE_BYTES = 20_000_000
+_SCRIPTS = ("dom", "address", "suite", "grid", "screens", "run", "recording", "keys", "main")
+"""They are joined in this order, and share one scope."""
+_STYLES = ("base", "grid", "run")
 
 
 class Reel:
-    """Numbers what films share."""
+    """Numbers what runs share."""
 
-    def __init__(self, wanted: Iterable[Shot]) -> None:
+    def __init__(self, wanted: Iterable[Shot], *, with_text: bool = False) -> None:
         """Pictures are kept in the order in which they are `wanted`, for as long as there is room."""
+        self._with_text = with_text
         self._pictures: dict[Picture, int] = {}
-        self._shots: dict[Shot, int] = {}
+        self._shared: dict[str, int] = {}
         self._frames: dict[Frame, int] = {}
         room = PICTURE_BYTES
         for picture in dict.fromkeys(shot.picture for shot in wanted):
             if picture and (room := room - len(picture.webp)) >= 0:
-                _number(self._pictures, picture)
+                self._pictures[picture] = len(self._pictures)
 
-    def film(self, film: Film) -> Data:
-        nearest = film.nearest and film.nearest._asdict() | {"shot": _number(self._shots, film.nearest.shot)}
-        frames = [_number(self._frames, frame) for frame in film.frames]
-        return {"frames": frames, "decisive": film.decisive, "answer": film.answer, "nearest": nearest}
+    def share(self, value: object) -> int:
+        return self._shared.setdefault(json.dumps(value), len(self._shared))
+
+    def frames(self, frames: Iterable[Frame]) -> list[int]:
+        return list(map(self._frame, frames))
+
+    def shot(self, shot: Shot) -> int:
+        picture = self._pictures.get(shot.picture, "left out") if shot.picture else None
+        text = shot.text if self._with_text else None
+        return self.share(_given(vars(shot) | {"picture": picture, "digest": None, "text": text}))
+
+    def _frame(self, frame: Frame) -> int:
+        if frame not in self._frames:
+            writes = [{"text": each.text, "fate": each.fate, "remarks": each.remarks} for each in frame.writes]
+            own = {"shot": self.shot(frame.shot), "writes": writes, "deed": None}
+            self._frames[frame] = self.share(_given(vars(frame) | own))
+        return self._frames[frame]
 
     def tables(self) -> Data:
-        frames = [vars(frame) | {"shot": _number(self._shots, frame.shot)} for frame in self._frames]
-        shots = [
-            vars(shot) | {"picture": self._pictures.get(shot.picture, "left out") if shot.picture else None}
-            for shot in self._shots
-        ]
-        return {"frames": frames, "shots": shots}
+        return {"shared": list(map(json.loads, self._shared))}
 
     def pictures(self) -> list[str]:
         return [b64encode(picture.webp).decode() for picture in self._pictures]
 
 
-def shots_of(film: Film) -> list[Shot]:
-    return [frame.shot for frame in film.frames] + ([film.nearest.shot] if film.nearest else [])
-
-
 def render(heading: str, tone: str, summary: str, data: Data, reel: Reel) -> str:
-    script, style, page = (
-        files(__package__).joinpath(f"viewer.{kind}").read_text("utf-8") for kind in ("js", "css", "html")
-    )
+    script = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
+    style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
     content = map_text(data | reel.tables(), printable) | {"pictures": reel.pictures()}
-    html: str = Template(page, autoescape=True).render(
+    html: str = Template(_read("viewer.html"), autoescape=True).render(
         heading=printable(heading),
         tone=tone,
-        summary=summary,
+        summary=printable(summary),
         script=script,
         style=style,
         policy=f"default-src 'none'; img-src data:; script-src '{_digest(script)}'; style-src '{_digest(style)}'",
@@ -69,8 +75,12 @@ def render(heading: str, tone: str, summary: str, data: Data, reel: Reel) -> str
     return html
 
 
-def _number(numbers: dict[T, int], item: T) -> int:
-    return numbers.setdefault(item, len(numbers))
+def _given(values: Data) -> Data:
+    return {name: value for name, value in values.items() if value not in (None, "") and value is not False}
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _digest(source: str) -> str:

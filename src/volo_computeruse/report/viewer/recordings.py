@@ -1,60 +1,49 @@
 """A recording, as the viewer's data: its episodes stand where a report has scenarios."""
 
-from ...core.screen import Screen
-from ...judge.results import LogLine, Note
-from ...runner.filmstrip import Camera, Film
-from ...store.contents import HashedEpisode
-from ...store.recording import Episode, Recording, Step
+from collections.abc import Sequence
+
+from ...runner.filmstrip import Frame, frames_of
+from ...store.recording import Recording
+from ..inventory import Sending, other_messages, stored, writes_made
 from ..text import count
-from .document import Data, Reel, render, shots_of
+from .document import Data, Reel, render
 
 
 def of_recording(recording: Recording) -> str:
-    films = [_film(episode) for episode in recording.runs]
-    reel = Reel(shot for film in films for shot in shots_of(film))
-    labels = [episode.label for episode in recording.episodes] + [""] * len(recording.hashed)
-    names = [f"{number}. {label or 'episode'}" for number, label in enumerate(labels, 1)]
+    films = list(map(frames_of, recording.runs))
+    reel = Reel((frame.shot for film in films for frame in film), with_text=True)
+    labels = [episode.label or episode.role for episode in recording.episodes] + ["episode"] * len(recording.hashed)
+    names = [f"{number}. {label}" for number, label in enumerate(labels, 1)]
     task = {
         "name": recording.session_name,
-        "detail": f"secrets: {', '.join(recording.secret_lengths) or 'none'}",
-        "remarks": [],
         "failures": [],
-        "rows": [{"label": names[run], "cells": _cells(run, film)} for run, film in enumerate(films)],
+        "groups": [
+            {"name": name, "rows": [{"name": name, "cells": _cells(run, films[run])}]} for run, name in enumerate(names)
+        ],
         "runs": [
-            {"name": name, "reason": episode.origin, "notes": [], "film": reel.film(film)}
+            {"name": name, "origin": episode.origin, "film": {"frames": reel.frames(film), "opens": 0, "faults": []}}
             for name, episode, film in zip(names, recording.runs, films, strict=True)
         ],
+        "writes": [_sending(each, films) for each in writes_made(recording)],
+        "messages": [_sending(each, films) for each in other_messages(recording)],
+        "stored": [each._asdict() for each in stored(recording)],
     }
     screens = {screen.hash for episode in recording.episodes for screen in episode.screens()}
     summary = f"A recording of {count(len(films), 'episode')} and {count(len(screens), 'screen')}."
-    return render(recording.session_name, "", summary, {"changes": None, "rowsAre": "Episode", "tasks": [task]}, reel)
+    return render(recording.session_name, "", summary, {"kind": "recording", "tasks": [task]}, reel)
 
 
-def _film(episode: Episode | HashedEpisode) -> Film:
-    camera, number = Camera(), -episode.opened
-    screen = episode.start if isinstance(episode, Episode) else Screen(url="")
-    for step in episode.steps:
-        event, failure = step.event, step.outcome.failure
-        number += event.is_step
-        if event.kind == "end" and not step.outcome.writes:
-            continue
-        if number or not (episode.opened and event.is_step):
-            line = LogLine(
-                step=number,
-                action=step.describe(),
-                url="",
-                writes=[write.report(in_full=True) for write in step.outcome.writes],
-                notes=[Note("raised", failure.message.partition("\n")[0])] if failure else [],
-            )
-            camera.action(screen, event, line)
-        screen = step.after if isinstance(step, Step) else screen
-    camera.look(screen, number)
-    return Film(camera.frames)
+def _sending(sending: Sending, films: Sequence[Sequence[Frame]]) -> Data:
+    run = sending.episodes[0] - 1
+    of_the_step = [at for at, frame in enumerate(films[run]) if frame.step == sending.step] or [0]
+    frame = next((at for at in of_the_step if sending.text in (w.text for w in films[run][at].writes)), of_the_step[0])
+    return sending._asdict() | {"where": sending.where, "run": run, "frame": frame}
 
 
-def _cells(run: int, film: Film) -> list[Data]:
-    firsts: dict[int, Data] = {}
-    for place, frame in enumerate(film.frames):
-        if frame.step > 0:
-            firsts.setdefault(frame.step, {"run": run, "step": frame.step, "frame": place, "wrote": bool(frame.writes)})
-    return list(firsts.values()) or [{"run": run, "step": None, "frame": 0}]
+def _cells(run: int, frames: Sequence[Frame]) -> list[Data]:
+    """For each step, its first frame that has a write, or else its first."""
+    cells: dict[int, Data] = {}
+    for at, frame in sorted(enumerate(frames), key=lambda pair: not pair[1].writes):
+        step = max(frame.step, 0)
+        cells.setdefault(step, {"run": run, "step": step, "frame": at, "wrote": bool(frame.writes)})
+    return [cells[step] for step in sorted(cells)]

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...judge.changes import Change
-from ...judge.results import CLEAN, LONG_HAUL, Report, Run, ScenarioResult, TaskResult
-from ...judge.verdict import score_text
-from ...runner.filmstrip import Film, Shot
+from ...judge.results import CLEAN, LONG_HAUL, Report, Run, TaskResult
+from ...runner.filmstrip import Film, Frame, Shot
 from ..changes import acceptance, headline, sentence
-from ..coverage import about_the_site, untested
-from ..findings import Failure, failures, standing
+from ..coverage import about_the_site, left_out
+from ..findings import Failure, failures
 from ..suites import suite_line
 from ..text import cost_line, extent_line, parity_line, run_name, threshold_text
-from .document import Data, Reel, render, shots_of
+from .document import Data, Reel, render
+from .grid import budget_line, group
+from .story import Looks, explained
 
 
 def of_report(report: Report) -> str:
@@ -20,14 +21,26 @@ def of_report(report: Report) -> str:
     found = [failures([task]) for task in tasks]
     reel = Reel(_by_importance(tasks, [failure for each in found for failure in each]))
     data = {
+        "kind": "report",
         "changes": report.comparison and list(map(_change, report.comparison.changes)),
-        "rowsAre": "Scenario",
-        "tasks": [_task(task, each, reel) for task, each in zip(tasks, found, strict=True)],
+        "tasks": [_task(report, task, each, reel) for task, each in zip(tasks, found, strict=True)],
     }
     answer, tone, aside = headline(report)
     sentences = [f"{answer}{aside}."] * bool(aside) + [extent_line(report), f"{cost_line(report.cost)}."]
     sentences += (f"{suite.path}: {suite_line(suite)}." for suite in report.suites)
     return render(answer, tone, " ".join(sentences), data, reel)
+
+
+def of_run(title: str, run: Run) -> str:
+    """One run by itself, beside its film's `reference` if that has one."""
+    reel = Reel(_shots(run))
+    task = {
+        "name": title,
+        "groups": [],
+        "failures": [],
+        "runs": [_run(run, ",".join(run.faults) or title, (), {}, reel)],
+    }
+    return render(run.outcome.upper(), run.outcome, title, {"kind": "run", "tasks": [task]}, reel)
 
 
 def _change(change: Change) -> Data:
@@ -37,21 +50,24 @@ def _change(change: Change) -> Data:
 
 def _by_importance(tasks: Sequence[TaskResult], found: Sequence[Failure]) -> Iterator[Shot]:
     """In a large suite, the pictures of passing runs are the ones to go."""
-
-    def films(runs: Sequence[Run]) -> list[Film]:
-        return [run.film for run in runs if isinstance(run.film, Film)]
-
-    examples = films([failure.example.run for failure in found])
-    yield from (film.frames[film.decisive].shot for film in examples)
+    examples = [failure.example.run for failure in found]
+    for film in (run.film for run in examples if isinstance(run.film, Film)):
+        yield from (film.frames[at].shot for at in (film.decisive, *(strike.frame for strike in film.strikes)))
+    failing = [task for task in tasks if any(run.outcome != "pass" for run in task.runs)]
     others = sorted(
         (run for task in tasks for run in task.runs), key=lambda run: (run.outcome == "pass", bool(run.faults))
     )
-    yield from (shot for film in examples + films(others) for shot in shots_of(film))
+    yield from (shot for run in (*examples, *(task.runs[0] for task in failing), *others) for shot in _shots(run))
 
 
-def _task(task: TaskResult, found: Sequence[Failure], reel: Reel) -> Data:
+def _shots(run: Run) -> Iterator[Shot]:
+    if isinstance(film := run.film, Film):
+        yield from (each.shot for each in (*film.frames, *film.reference, film.nearest) if each)
+
+
+def _task(report: Report, task: TaskResult, found: Sequence[Failure], reel: Reel) -> Data:
     places = {id(run): place for place, run in enumerate(task.runs)}
-    remarks = list(task.reasons) if not found or task.parity else []
+    remarks = about_the_site(task)
     if task.parity:
         remarks.append(parity_line(task.parity))
         remarks += [
@@ -62,38 +78,36 @@ def _task(task: TaskResult, found: Sequence[Failure], reel: Reel) -> Data:
         "name": task.name,
         "verdict": task.verdict,
         "detail": f"{task.agent}, threshold {threshold_text(task.threshold)}",
-        "remarks": [*remarks, *about_the_site(task), *untested(task)],
+        "reasons": task.reasons,
+        "remarks": remarks,
+        "budget": budget_line(report, task),
+        "untried": left_out(task),
         "failures": [
-            {"outcome": each.outcome, "text": each.sentence, "extent": each.extent, "run": places[id(each.example.run)]}
+            {
+                "outcome": each.outcome,
+                "text": each.sentence,
+                "runs": list(dict.fromkeys(places[id(case.run)] for case in (each.example, *each.cases))),
+            }
             for each in found
         ],
-        "rows": [row for scenario in task.scenarios for row in _rows(task, scenario, places)],
+        "groups": [group(task, scenario, places, is_shard=bool(report.shard)) for scenario in task.scenarios],
         "runs": list(_runs(task, reel)),
     }
 
 
 def _runs(task: TaskResult, reel: Reel) -> Iterator[Data]:
+    looks = {(scenario.name, look.name): look for scenario in task.scenarios for look in scenario.looks}
+    passed = (run for each in task.scenarios if each.name == CLEAN for run in each.runs if run.outcome == "pass")
+    cleans = {run.sample: run.film.frames for run in reversed(list(passed)) if isinstance(run.film, Film)}
     uses = Counter[str]()
     for scenario in task.scenarios:
         for run in scenario.runs:
             name = f"{LONG_HAUL}: {run_name(run)}" if scenario.name == LONG_HAUL else run_name(run)
             uses[name] += 1
-            yield {
-                "name": name if uses[name] == 1 else f"{name} ({uses[name]})",
-                **run.model_dump(include={"outcome", "reason", "step", "reproduce", "notes", "gap"}),
-                "film": reel.film(run.film) if isinstance(run.film, Film) else None,
-            }
+            clean = cleans.get(run.sample) or next(iter(cleans.values()), ())
+            yield _run(run, name if uses[name] == 1 else f"{name} ({uses[name]})", clean, looks, reel)
 
 
-def _rows(task: TaskResult, scenario: ScenarioResult, places: dict[int, int]) -> Iterator[Data]:
-    """One row for each form of the fault. A cell with no step stands in no column."""
-    forms: dict[str, list[Data]] = {} if scenario.runs else {scenario.name: []}
-    for run in scenario.runs:
-        form, _, step = run_name(run).rpartition("@")
-        has_step = scenario.name not in (CLEAN, LONG_HAUL) and step.isdecimal()
-        cell = {"run": places[id(run)], "step": int(step) if has_step else None}
-        forms.setdefault(form if has_step else scenario.name, []).append(cell)
-    shown = score_text(scenario.score) + " (no model)" * bool(scenario.note)
-    score = {"score": shown, "tone": standing(task, scenario) if scenario.runs else None}
-    for number, (label, cells) in enumerate(forms.items()):
-        yield {"label": label, "cells": cells, **({} if number else score)}
+def _run(run: Run, name: str, clean: Sequence[Frame], looks: Looks, reel: Reel) -> Data:
+    shown = run.model_dump(include={"outcome", "reproduce", "notes", "gap", "site_finding"}, exclude_defaults=True)
+    return {"name": name, **shown, **explained(run, clean, looks, reel)}
