@@ -19,6 +19,7 @@ from ._options import (
     ResetName,
     Seed,
     Thorough,
+    Variables,
     check_heeded,
 )
 from ._outputs import (
@@ -32,6 +33,7 @@ from ._outputs import (
     check_not_task_input,
     check_writable,
 )
+from ._variables import check_variables_used, parse_variables
 
 
 def command(
@@ -41,6 +43,7 @@ def command(
     reset: ResetName = None,
     env: EnvName = None,
     case: CaseName = None,
+    var: Variables = None,
     mode: FlowMode = None,
     browser: BrowserName = None,
     seed: Seed = 0,
@@ -98,7 +101,8 @@ def command(
     if parity and no_worse:
         raise VoloError("--no-worse compares one gate's runs, and --parity makes two gates; use --live or neither")
     given = {"agent": agent, "base_url": base_url, "reset": reset, "env": env, "mode": mode, "browser": browser}
-    tasks = load_tasks(places or [Path("scenarios")], case=case, **given)
+    tasks = load_tasks(places or [Path("scenarios")], case=case, variables=parse_variables(var), **given)
+    check_variables_used(tasks)
     check_heeded(tasks, live=live or parity)
     check_not_task_input(outputs.paths, tasks)
     kept = Artifacts(artifacts, artifacts_with_secrets) if artifacts else None

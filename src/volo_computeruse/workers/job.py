@@ -65,7 +65,7 @@ class Job:
     def _words(self, command: str) -> list[str]:
         task = self.shown_as or self.task
         flags = [word for name, value in task.overrides.items() for word in (f"--{name.replace('_', '-')}", value)]
-        return ["volo", command, task.path.as_posix(), *flags]
+        return ["volo", command, task.path.as_posix(), *flags, *task.variable_flags]
 
     def record_command(self) -> str:
         seed = ["--seed", str(self.settings.seed)] if self.settings.seed else []
