@@ -92,8 +92,8 @@ def tape(folder: Path, errs: float, seed: int, samples: int | None, *, blind_spo
         is_blind = blind_spot and len(messages) == 4 and said == ("fill", {"label": "New task", "text": NEW})
         return ("give_up", {"reason": "?"}) if is_blind and NEW not in seen else said
 
-    with patch.object(gaps, "Worker", Here), patch.object(MODEL, "answer", answer):
-        gaps.record_task(task, Settings(), lambda _: None, fresh=False, options=TapeOptions(offline=True))
+    with patch.object(MODEL, "answer", answer):
+        gaps.record_task(task, Settings(), lambda _: None, Here(), fresh=False, options=TapeOptions(offline=True))
     return Taped(report=run_gate([task], Settings(), GateOptions(), Here()), calls=MODEL.calls)
 
 

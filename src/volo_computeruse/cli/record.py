@@ -39,7 +39,9 @@ def command(
     max_model_calls: MaxModelCalls = None,
     fresh: Annotated[bool, Option("--fresh", help="Start over, instead of adding to the recording.")] = False,
     offline: Annotated[bool, Option("--offline", help="Only tape model calls, with no site or browser.")] = False,
-    jobs: Annotated[int, Option(min=1, max=256, help="Runs whose model calls are taped side by side.")] = 1,
+    jobs: Annotated[
+        int, Option(min=1, max=256, help="Tasks with sites of their own to record at once, or else runs to tape.")
+    ] = 1,
     prune: Annotated[bool, Option("--prune", help="Drop the taped calls that no run uses, at no cost.")] = False,
     explore: Annotated[
         bool,

@@ -1,5 +1,5 @@
 // Lists this frame's nodes as rows of core/tree.py's Node. `Flag` there names the bits.
-(volo, masks, Flag) => {
+(volo, { masks, held }, Flag) => {
   const LAYOUT = ["display", "visibility", "white-space", "text-transform", "cursor", "pointer-events", "overflow", "float", "position", "content", "content-visibility"];
   const PAINT = [
     "color", "background-color", "background-image", "border-color", "border-top-left-radius", "box-shadow",
@@ -88,6 +88,14 @@
   const add = (node, row) => (nodes.push(node), rows.push(row));
   const boxRow = (box) => (box.width || box.height ? [box.x, box.y, box.width, box.height] : null);
 
+  // CSS escapes a line break in any value.
+  const line = (name, value) => `${name}\n${value}\n`;
+  const styleLines = (computed, names) => {
+    let lines = "";
+    for (let at = 0; at < names.length; at++) lines += line(names[at], computed.getPropertyValue(names[at]));
+    return lines;
+  };
+
   const visitElement = (node, depth, unrendered) => {
     const element = unshadowed(node), tag = element.localName, computed = getComputedStyle(node), state = [];
     unrendered ||= computed.display !== "contents" && !element.checkVisibility() && !element.closest("select");
@@ -132,14 +140,14 @@
     }
     if ((tag === "script" || tag === "style") && element.textContent.length > MAX_INLINE_SOURCE) flags |= Flag.OMITTED;
 
-    const style = LAYOUT.map((name) => [name, computed.getPropertyValue(name)]);
+    let style = styleLines(computed, LAYOUT);
     const pseudos = [];
     for (const pseudo of ["::before", "::after"]) {
       const generated = getComputedStyle(node, pseudo), content = generated.content;
       if (content === "none" || content === "normal" || generated.display === "none") continue;
-      if (generated.visibility !== "hidden") style.push([pseudo, content], [`${pseudo} display`, generated.display]);
+      if (generated.visibility !== "hidden") style += line(pseudo, content) + line(`${pseudo} display`, generated.display);
       if (generated.visibility !== "hidden" && !unrendered) pseudos.push([pseudo, generated]);
-      if (generated.float !== "none" || /absolute|fixed/.test(generated.position)) style.push([`${pseudo} out-of-flow`, ""]);
+      if (generated.float !== "none" || /absolute|fixed/.test(generated.position)) style += line(`${pseudo} out-of-flow`, "");
     }
     const attrs = [...element.attributes].map((attribute) => [attribute.name, attribute.value]);
     const row = [depth, tag, value, attrs, flags, boxRow(box), style, state];
@@ -214,23 +222,26 @@
   const moving = [...running].filter((each) => each.playState === "running" && each.effect?.target).map((each) => each.effect);
   const family = (name) => name.match(/^[a-z]*/)[0]; // borderTopColor and border-color are both "border"
   const animated = moving.map((effect) => [effect.target, effect.getKeyframes().flatMap(Object.keys).map(family)]);
-  const styles = new Map([["[]", 0]]);
+  // Each distinct row and style of a document is sent once, and from then on by its number.
+  if (!(volo.table?.rows.size < 4 * rows.length + 5000)) {
+    volo.table = { id: `${volo.document} ${(volo.tables = (volo.tables ?? 0) + 1)}`, rows: new Map(), styles: new Map([["", 0]]) };
+  }
+  const { table } = volo, [heldRows, heldStyles] = held[table.id] ?? [0, 0];
+  const numbered = (numbers, text) => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1;
   for (const [element, computed, pseudos, row] of described) {
     const inMotion = animated.flatMap(([target, names]) => (target.contains(element) ? names : []));
     if (inMotion.includes("color")) inMotion.push(...FOLLOWS_COLOR);
     const steady = (names) => (inMotion.length ? names.filter((name) => !inMotion.includes(family(name))) : names);
     const names = row[4] & Flag.UNRENDERED ? [] : element instanceof SVGElement ? SVG_PAINT : PAINT;
-    for (const name of steady(names)) row[6].push([name, computed.getPropertyValue(name)]);
+    row[6] += styleLines(computed, steady(names));
     // The browser's own focus ring is "auto", and says nothing that the focus does not.
     if (names.length && !/none|auto/.test(computed.outlineStyle) && !inMotion.includes("outline")) {
-      row[6].push(["outline-color", computed.outlineColor]);
+      row[6] += line("outline-color", computed.outlineColor);
     }
     for (const [pseudo, generated] of pseudos) {
-      row[6].push([`${pseudo} paint`, steady(GENERATED_PAINT).map((name) => generated.getPropertyValue(name)).join(" ")]);
+      row[6] += line(`${pseudo} paint`, steady(GENERATED_PAINT).map((name) => generated.getPropertyValue(name)).join(" "));
     }
-    const text = JSON.stringify(row[6]);
-    if (!styles.has(text)) styles.set(text, styles.size);
-    row[6] = styles.get(text);
+    row[6] = numbered(table.styles, row[6]);
   }
   for (const [rule, selector] of hovering) rule.selectorText = selector;
   skipNewTransitions();
@@ -240,8 +251,10 @@
   volo.roots = roots;
   volo.hasSilentChange = () => probes.some(([read, seen]) => read() !== seen);
   return {
-    rows,
-    styles: [...styles.keys()],
+    table: table.id,
+    rows: rows.map((row) => numbered(table.rows, JSON.stringify(row))),
+    newRows: `[${[...table.rows.keys()].slice(heldRows).join()}]`,
+    newStyles: [...table.styles.keys()].slice(heldStyles),
     url: location.href,
     title: document.title,
     status: window.performance?.getEntriesByType?.("navigation")[0]?.responseStatus || null, // a page may reuse the name

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.tree import Box, Flag, Node, Pairs
 from .playwright_calls import done
@@ -37,12 +37,23 @@ def install_script() -> str:
             const options = plainly(() => JSON.parse(given));
             const pending = await ({script("settle.js")})(volo, options);
             if (options.known.includes(pending.version)) return plainly(() => JSON.stringify(pending));
-            const seen = {{ ...pending, ...plainly(() => ({script("capture.js")})(volo, options.masks, {flags})) }};
+            const seen = {{ ...pending, ...plainly(() => ({script("capture.js")})(volo, options, {flags})) }};
             seen.storedElsewhere = await volo.storedElsewhere?.(seen.storage.localStorage);
             if (volo.usesStores || options.stores) seen.stores = await ({script("stores.js")})(volo);
             return plainly(() => JSON.stringify(seen));
         }};
     }})()"""
+
+
+class Table(NamedTuple):
+    """The distinct nodes and styles that a document has sent so far, by their numbers."""
+
+    nodes: Sequence[Node] = ()
+    styles: Sequence[Pairs] = ()
+
+    def with_more(self, rows: Sequence[list[Any]], styles: Sequence[str]) -> "Table":
+        all_styles = [*self.styles, *map(_style, styles)]
+        return Table([*self.nodes, *(_node(row, all_styles) for row in rows)], all_styles)
 
 
 @dataclass
@@ -51,6 +62,7 @@ class FrameView:
 
     frame: Any
     data: dict[str, Any]
+    table: Table
     inner: dict[int, "FrameView"] = field(default_factory=dict)
     """Child frames, by the row of their frame element."""
 
@@ -93,6 +105,7 @@ async def capture(
     budget: float = 0,
     endless: Collection[str] = (),
     previous: Capture | None = None,
+    held: Capture | None = None,
     stores: bool = False,
     peek: float | None = None,
     is_first: bool = False,
@@ -100,20 +113,22 @@ async def capture(
     """Wait up to `budget` seconds for each frame to be still, and read it unless nothing ran since `previous`.
 
     With `peek`, a frame that has changed and is still busy after so many seconds is read then. A step's
-    first peek needs no change.
+    first peek needs no change. What the page sent for `held` is not sent again.
     """
-    known = {view.data["version"]: view.data for view in previous.root.family()} if previous else {}
+    known = {view.data["version"]: view for view in previous.root.family()} if previous else {}
+    tables = {view.data["table"]: view.table for view in held.root.family()} if held else {}
     options = {
         "masks": ",".join(masks),
         "budget": budget * 1000,
         "endless": list(endless),
         "shortTimer": SHORT_TIMER_MS,
         "known": list(known),
+        "held": {name: (len(table.nodes), len(table.styles)) for name, table in tables.items()},
         "stores": stores,
         "peek": None if peek is None else peek * 1000,
         "isFirst": is_first,
     }
-    root = await _look(page.main_frame, options, known)
+    root = await _look(page.main_frame, json.dumps(options), known, tables)
     if previous and [view.data["version"] for view in root.family()] == list(known):
         return Capture(root, previous.nodes, previous.sources)
     result = Capture(root)
@@ -121,34 +136,48 @@ async def capture(
     return result
 
 
-async def _look(frame: Any, options: dict[str, Any], known: dict[str, dict[str, Any]]) -> FrameView:
+async def _look(frame: Any, options: str, known: dict[str, FrameView], tables: dict[str, Table]) -> FrameView:
     ask = f"options => {_VOLO}?.look(options)"
-    reply = await done(frame.evaluate(ask, json.dumps(options)))
+    reply = await done(frame.evaluate(ask, options))
     if reply is None:  # the document is older than the recorder
         await done(frame.evaluate(install_script()))
-        reply = await done(frame.evaluate(ask, json.dumps(options)))
-    data = json.loads(_HALF_CHARACTER.sub(lambda found: found[1] or "\ufffd", reply))
-    view = FrameView(frame, known.get(data["version"], {}) | data)
+        reply = await done(frame.evaluate(ask, options))
+    data = _parsed(reply)
+    if same := known.get(data["version"]):
+        view = FrameView(frame, same.data | data, same.table)
+    else:
+        table = tables.get(data["table"], Table()).with_more(_parsed(data.pop("newRows")), data.pop("newStyles"))
+        view = FrameView(frame, data, table)
     for child in frame.child_frames:
         if child.url and not child.is_detached():  # a lazy frame has no document to ask yet
             element = await done(child.frame_element())
             row = await done(element.evaluate(f"element => {_VOLO}.nodes.indexOf(element)"))
-            view.inner[row] = await _look(child, options, known)
+            view.inner[row] = await _look(child, options, known, tables)
     return view
 
 
+def _parsed(text: str) -> Any:
+    return json.loads(_HALF_CHARACTER.sub(lambda found: found[1] or "\ufffd", text) if "\\ud" in text else text)
+
+
 def _flatten(view: FrameView, result: Capture, depth: int, left: float, top: float) -> None:
-    styles = [_style(text) for text in view.data["styles"]]
-    for index, row in enumerate(view.data["rows"]):
-        row_depth, tag, text, attrs, flags, box, style, state = row + [None, None, "", (), 0, None, 0, ()][len(row) :]
-        placed: Box | None = box and (float(box[0] + left), float(box[1] + top), float(box[2]), float(box[3]))
-        node = Node(depth + row_depth, tag, text, _pairs(attrs), flags, placed, styles[style], _pairs(state))
+    for index, number in enumerate(view.data["rows"]):
+        node = view.table.nodes[number]
+        if depth:
+            box = node.box and (node.box[0] + left, node.box[1] + top, node.box[2], node.box[3])
+            node = node._replace(depth=depth + node.depth, box=box)
         result.nodes.append(node)
         result.sources.append((view.frame, index))
         if index in view.inner:
-            inset_x, inset_y = map(float, dict(state).get("inset", "0,0").split(","))
-            x, y = placed[:2] if placed else (0, 0)
+            inset_x, inset_y = map(float, dict(node.state).get("inset", "0,0").split(","))
+            x, y = node.box[:2] if node.box else (0, 0)
             _flatten(view.inner[index], result, node.depth + 1, x + inset_x, y + inset_y)
+
+
+def _node(row: list[Any], styles: Sequence[Pairs]) -> Node:
+    depth, tag, text, attrs, flags, box, style, state = row + [None, None, "", (), 0, None, 0, ()][len(row) :]
+    placed: Box | None = box and (float(box[0]), float(box[1]), float(box[2]), float(box[3]))
+    return Node(depth, tag, text, _pairs(attrs), flags, placed, styles[style], _pairs(state))
 
 
 def _pairs(rows: Sequence[Sequence[str]]) -> Pairs:
@@ -157,4 +186,5 @@ def _pairs(rows: Sequence[Sequence[str]]) -> Pairs:
 
 @lru_cache(maxsize=1 << 12)
 def _style(text: str) -> Pairs:
-    return _pairs(json.loads(text))
+    lines = text.split("\n")
+    return tuple(zip(lines[::2], lines[1::2], strict=False))

@@ -42,6 +42,7 @@ class Settler:
         """Those of the last settling."""
         self.seconds = 0.0
         self._awaits_return = False
+        self._latest: Capture | None = None
         self._suspects: set[str] = set()
         self._tabs, self._traffic, self._masks, self._place = tabs, traffic, masks, place
         self._endless_timers: set[str] = set()
@@ -65,13 +66,16 @@ class Settler:
                     budget=budget,
                     endless=endless,
                     previous=previous,
+                    held=self._latest,
                     stores=self._has_stores,
                     peek=peek,
                     is_first=self._awaits_return,
                 )
                 self._has_stores |= any("stores" in view.data for view in seen.root.family())
-                self._check_size(seen)
-                await self._foreign_pictures.fill_in(seen.nodes, page)
+                if not (previous and seen.nodes is previous.nodes):
+                    self._check_size(seen)
+                    await self._foreign_pictures.fill_in(seen.nodes, page)
+                    self._latest = seen
                 return seen
             except browser_error() as error:
                 if "is not a valid selector" in str(error):

@@ -6,6 +6,7 @@ from .settle import Settler
 
 _POLL, _SLOWEST_POLL = 0.03, 0.25
 _IDLE_PATIENCE = 0.5
+"""Seconds for which a screen with nothing pending is watched all the same."""
 
 
 class Waits:
@@ -31,7 +32,7 @@ class Waits:
 
     async def pause(self, began: float, left: float, *, is_idle: bool, is_closed: bool) -> None:
         """Until the next look, or to the end if nothing can happen."""
-        if is_closed or (is_idle and self.now - began > _IDLE_PATIENCE):
+        if is_closed or (is_idle and self.stood() > _IDLE_PATIENCE):
             self._skipped += left
         else:
             await self._settler.pause(min(left, max(_POLL, min((self.now - began) / 5, _SLOWEST_POLL))))

@@ -46,6 +46,15 @@ class Reset:
             else "it has no `reset`"
         )
 
+    @property
+    def heeds_the_address(self) -> bool:
+        """False unless it is a function that is seen to use its argument."""
+        if not inspect.isfunction(function := inspect.unwrap(self._function)) or not function.__code__.co_argcount:
+            return False
+        code, address = function.__code__, function.__code__.co_varnames[0]
+        loads = (each.argrepr.split(", ") for each in dis.Bytecode(code) if "LOAD_FAST" in each.opname)
+        return address in code.co_cellvars or any(address in names for names in loads)
+
     def call(self, base_url: str, secrets: Mapping[str, str]) -> None:
         if not self._name:
             return

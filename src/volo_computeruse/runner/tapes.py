@@ -30,6 +30,7 @@ class Tapes:
         self._lock = threading.RLock()
         self._tapes: dict[int, Tape] = {}
         self._saved: dict[int, set[Call]] = {}
+        self._named: dict[str, Tape] = {}
         self._read = 0
         """How many of the journal's calls the tapes hold."""
         self._withdrawn: dict[frozenset[str], Secrets] = {}
@@ -43,9 +44,15 @@ class Tapes:
                 self._catch_up()
         return self._tape(number)
 
-    def apart(self, sample: Sample | None = None) -> Tape:
+    def apart(self) -> Tape:
         """A tape that is no part of the recording."""
-        return Tape(decode(sample) if sample else (), self._ignore)
+        return Tape((), self._ignore)
+
+    def named(self, name: str, beginning: Sample) -> Tape:
+        """Another such, which is kept from run to run."""
+        if name not in self._named:
+            self._named[name] = Tape(decode(beginning), self._ignore)
+        return self._named[name]
 
     def keep(self, number: int, call: Call) -> None:
         """Write down a call that was paid for. Its player adds it to the tape."""

@@ -16,8 +16,9 @@ from ..judge.secret_entry import foreign_entry
 from ..redaction.secrets import placeholder
 from ..replay.graph import Graph
 from ..store.journal import journal_of
-from ..store.recording import Recording
+from ..store.recording import Episode, Recording
 from ..store.secrets import require_named
+from ..store.texts import Texts
 from ..tape.vendors import KEY_VARIABLES
 from ..writes.reader import writes_of
 from .recorded_task import check_context, check_variables
@@ -38,9 +39,16 @@ class TaskRecording:
         `volo record`, so is the journal, which has what an earlier worker added."""
         self._task, self._check, self._given, self._is_growing = task, check, recording, is_growing
         self.is_unsaved = recording is not None
+        self.texts = Texts()
+        self.earlier: Recording | None = None
+        """Without the live run that has just joined it."""
+        self.odd_run: Episode | None = None
+        """The latest live run, if it contradicted this."""
 
     def replaced(self, recording: Recording | None) -> "TaskRecording":
-        return TaskRecording(self._task, self._check, recording, is_growing=self._is_growing)
+        new = TaskRecording(self._task, self._check, recording, is_growing=self._is_growing)
+        new.texts = self.texts
+        return new
 
     @cached_property
     def recording(self) -> Recording:

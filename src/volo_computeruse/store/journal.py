@@ -62,7 +62,7 @@ class Journal:
         self._is_ours = resumes
         self._length = self._steps = 0
         self._is_call: dict[int, bool] = {}
-        """By the hash of each frame that has been read."""
+        """By the hash of each frame that has been read or added."""
         if path.exists() and not resumes:
             raise RecordingError(f"{path} holds the steps of a run that did not finish; load it or delete it first")
 
@@ -178,7 +178,8 @@ class Journal:
                 if file.tell() != self._length:  # another process wrote it, or a write failed
                     self._length = _whole_length(file)
                     file.truncate(self._length)
-                file.write(data := (b"" if self._length else MAGIC) + _framed(entry))
+                file.write(data := (b"" if self._length else MAGIC) + (frame := _framed(entry)))
+            self._is_call[hash(frame[4:])] = isinstance(entry, CallEntry)
             self._length += len(data)
 
     def _replace(self, entries: list[Entry]) -> None:

@@ -13,6 +13,7 @@ from ...workers.job import Job
 from ...workers.supervisor import AgentLost, Worker
 from .live_runs import LiveRun, record_reference, task_writes, try_run_twice
 from .noise import Comparison
+from .progress import Progress
 from .saving import forget_runs, recover, save
 from .strays import Answers, answered_by
 from .taper import Taper
@@ -34,6 +35,7 @@ class Additions:
         """The recording has passed the check of its clean run, and may be saved."""
         self.clean = CLEAN_RUN
         """In the first sample in which it passes."""
+        self.progress = Progress()
         self.count, self._writes_said = 0, -1
         self._unlisted: list[str] = []
         self._noise: list[Noise] = []
@@ -41,7 +43,8 @@ class Additions:
 
     def add_reference(self) -> None:
         try:
-            reference = self._noted(self._worker.call(record_reference))
+            with self.progress.live_run():
+                reference = self._noted(self._worker.call(record_reference))
         except AgentLost as lost:
             self.recover()
             raise VoloError(f"the reference run did not finish, so nothing was saved: {lost}") from lost
@@ -85,7 +88,9 @@ class Additions:
             unsaved = self._worker.call(copy_unsaved) if self.is_new and not self.is_sound else b""
             try:
                 options = {"is_new": self.is_new, "is_retry": is_retry, "lingers": lingers, **how}
-                live = self._noted(self._worker.call(answered_by, answers, try_run_twice, planned, steps, **options))
+                with self.progress.live_run():
+                    live = self._worker.call(answered_by, answers, try_run_twice, planned, steps, **options)
+                self._noted(live)
             except AgentLost as lost:
                 self._say(f"That run was cut short: {lost}")
                 if not unsaved:

@@ -1,6 +1,6 @@
 """`volo record`: the reference run, and then whatever the offline runs lack, from the site and from the model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ...config.task import Task
@@ -20,7 +20,9 @@ from ...workers.supervisor import AgentLost, Worker
 from .additions import OF_THE_MODEL, Additions
 from .explore import check_explorable, explore
 from .lock import sole_writer
+from .mixes import Mixer, mixable_looks
 from .own_looks import render_own_looks
+from .progress import opening
 from .prune import offer
 from .sampling import Sampler
 from .saving import forget_runs, save, set_aside
@@ -35,10 +37,9 @@ _TRIES = 2
 _ROUNDS = 3
 
 
-def record_task(task: Task, settings: Settings, say: Say, *, fresh: bool, options: TapeOptions | None = None) -> int:
+def record_task(task: Task, settings: Settings, say: Say, worker: Worker, *, fresh: bool, options: TapeOptions) -> int:
     """Returns how many runs still leave the recording, or 1 if --max-model-calls stopped it."""
-    options = options or TapeOptions()
-    with sole_writer(task), Worker() as worker:
+    with sole_writer(task), worker:
         is_new = fresh or not task.recording_path.exists()
         if is_new and options.offline:
             raise VoloError(f"--offline adds to a recording, and there is none at {task.recording_path}; make it first")
@@ -88,6 +89,8 @@ class _Filler:
         self.additions.recover()
         for line in worker.call(render_own_looks):
             self._say(line)
+        if not (self._offline or self._job.settings.attach or self._job.settings.by_hand):
+            self._say(opening(is_new=is_new, has_reset=bool(task.reset or "reset" in task.overrides)))
         if is_new:
             self.additions.add_reference()
         else:
@@ -199,17 +202,35 @@ class _Filler:
         """What could not be closed in an earlier round is not paid for again."""
         new = [each for each in tries if each[0] not in self._lacking]
         before = dict(zip((planned for planned, _ in new), self.taper.tape_missing(new, clean, purpose), strict=True))
-        runs = []
+        mixer, runs = self._mixer(before, tries[0][1], clean), []
+        if self._site_is_usable and (left := mixer.live_runs_left()):
+            self._say(self.additions.progress.forecast(left))
+        for mix in mixer.mixes():
+            self._say(f"{self._label(mixer)} Recording {','.join(mix.faults)} live, to close several gaps at once.")
+            self.additions.add(mix, tries[0][1])
         for planned, steps in tries:
-            run = before.get(planned) or self._lacking.pop(planned)
+            run = mixer.runs.get(planned) or self._lacking.pop(planned)
             if run.outcome == "gap" and (planned in before or run.rule not in OF_THE_MODEL):
-                run = self._fill(planned, steps, just_taped=missed(run), may_record=planned in before)
+                run = self._fill(planned, steps, mixer, just_taped=missed(run), may_record=planned in before)
+                mixer.note(planned, run)
             if run.outcome == "gap":
                 self._lacking[planned] = run
             runs.append(run)
         return runs
 
-    def _fill(self, planned: PlannedRun, steps: Sequence[CleanStep], *, just_taped: bool, may_record: bool) -> Run:
+    def _mixer(self, runs: Mapping[PlannedRun, Run], steps: Sequence[CleanStep], clean: Run) -> Mixer:
+        """A model would be paid for a run that no gate makes, and a browser replay needs each run's own traffic."""
+        names = {each.name for planned, run in runs.items() if run.outcome == "gap" for each in planned.placements}
+        may_mix = names and self._site_is_usable and not (clean.answers or self._job.task.in_browser)
+        mixable = self._worker.call(mixable_looks, names) if may_mix else set()
+        return Mixer(runs, steps, mixable, lambda planned: self._job.run_once(self._worker, planned, steps))
+
+    def _label(self, mixer: Mixer) -> str:
+        return self.additions.progress.label(mixer.live_runs_left())
+
+    def _fill(
+        self, planned: PlannedRun, steps: Sequence[CleanStep], mixer: Mixer, *, just_taped: bool, may_record: bool
+    ) -> Run:
         """Its last try always uses the tape alone, as the gate will."""
         tries = _TRIES * (may_record and self._site_is_usable)
         while (run := self._job.run_once(self._worker, planned, steps)).outcome == "gap":
@@ -227,7 +248,8 @@ class _Filler:
                 self._say("Several runs wait on pages that still have work pending. Watching each of those once.")
                 self.additions.add(CLEAN_RUN, (), lingers=True)
             elif tries:
-                self._say(f"Recording {name} live" + ("." if run.rule is Rule.UNSEEN_TROUBLE else f": {run.reason}"))
+                why = "." if run.rule is Rule.UNSEEN_TROUBLE else f": {run.reason}"
+                self._say(f"{self._label(mixer)} Recording {name} live{why}")
                 self.additions.add(planned, steps, outwaits=tries < _TRIES and UNWATCHED in run.reason)
                 tries, just_taped = tries - 1, False
             else:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from ...config.task import Task
 from ...core.errors import RecordingError, SiteDown, VoloError
@@ -33,7 +32,6 @@ from .noise import SENT_TO_LOGIN, Comparison, can_be_overruled, compare, is_logi
 from .pairs import Pair
 from .saving import TRAFFIC_ONLY, recover, save
 from .secrets import holds, with_learned
-from .undo import BEFORE
 
 if TYPE_CHECKING:
     from ...network.recorder import NetworkRecorder
@@ -41,8 +39,6 @@ if TYPE_CHECKING:
 REFERENCE_STEP_LIMIT = 1000
 _LISTED_STEPS = 30
 _A_DAY = 86_400
-_ODD: "WeakKeyDictionary[Runner, Episode]" = WeakKeyDictionary()
-"""The latest run, if it contradicted the recording."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +133,7 @@ def try_run(
 
     One that contradicts the recording adds nothing, unless it keeps doing so under faults with the same writes.
     """
-    odd, comparison = _ODD.pop(runner, None), Comparison()
+    odd, runner.recorded.odd_run, comparison = runner.recorded.odd_run, None, Comparison()
     with runner.models.spending():
         runner.fresh_agent()
     journal, recorder = journal_of(runner.task.recording_path), _recorder(runner)
@@ -172,7 +168,7 @@ def try_run(
                 journal.rewrite(recorder.recording, episode)
                 episodes = [episode] if _adds(runner, episode, only_routes=False) else []
             elif comparison.clash:
-                _ODD[runner], traffic = episode, None
+                runner.recorded.odd_run, traffic = episode, None
             elif comparison.noise or _adds(runner, episode, only_routes=only_routes):
                 episodes = [episode]
             elif only_routes:
@@ -192,10 +188,9 @@ def try_run(
         EndEntry(keeps_steps=bool(episodes), seconds=seconds, network=traffic, noise=list(comparison.noise))
     )
     if episodes or traffic:
-        BEFORE[runner] = runner.recorded.recording
-        runner.recorded = runner.recorded.replaced(
-            runner.recorded.recording.joined(episodes, traffic, comparison.noise)
-        )
+        earlier = runner.recorded.recording
+        runner.recorded = runner.recorded.replaced(earlier.joined(episodes, traffic, comparison.noise))
+        runner.recorded.earlier = earlier
     recorded = _recorded(runner.finish(trial, runner.recorded.judge), recorder, runner.task.policy)
     return replace(recorded, comparison=comparison, has_added=bool(episodes))
 
@@ -241,7 +236,7 @@ def withdraw_learned(runner: Runner, recorder: ScreenRecorder) -> bool:
     known.learn_credentials(news.learned)
     recorder.withdraw(known)
     runner.models.withdraw(known)
-    return recorder.episode.role != "reference" and holds(runner.recorded.recording, news)
+    return recorder.episode.role != "reference" and holds(runner.recorded, news)
 
 
 def _clean_earlier_runs(runner: Runner, recorder: ScreenRecorder) -> None:

@@ -6,6 +6,7 @@ from ...core.errors import RecordingError
 from ...redaction.secrets import Secrets
 from ...runner.runner import Runner
 from ...runner.site import GIVEN_VARIABLES
+from ...runner.task_recording import TaskRecording
 from ...store.recording import Recording
 from ...store.secrets import without_learned, without_named
 
@@ -42,8 +43,12 @@ def with_learned(runner: Runner, recording: Recording) -> Recording:
     return _with_clean_samples(without_learned(recording, secrets), secrets) if secrets else recording
 
 
-def holds(recording: Recording, secrets: Secrets) -> bool:
-    return bool(secrets) and _with_clean_samples(without_learned(recording, secrets), secrets) != recording
+def holds(recorded: TaskRecording, secrets: Secrets) -> bool:
+    if not secrets:
+        return False
+    recording = recorded.recording
+    clean = without_learned(recording, secrets) if recorded.texts.may_hold(recording, secrets) else recording
+    return _with_clean_samples(clean, secrets) != recording
 
 
 def _with_clean_samples(recording: Recording, secrets: Secrets) -> Recording:

@@ -6,8 +6,7 @@ These calls stay off the recording's tape, so no verdict changes.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, Protocol, TypeVar
 
 from ...faults import CleanStep
 from ...judge.results import Run
@@ -21,13 +20,9 @@ from ..strays import RECORDABLE
 from .tape import tape_run
 from .taper import Taper
 
-if TYPE_CHECKING:
-    from ...tape.calls import Tape
-
 T = TypeVar("T")
 _TRIES = 3
 """Live runs for one route. A model that varies may take yet another way once it is offline again."""
-_TAPES: "WeakKeyDictionary[Runner, dict[str, Tape]]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -46,10 +41,7 @@ def answered_by(runner: Runner, answers: Answers | None, work: Callable[..., T],
     """Do `work` in the worker with these in place of the recording's tape."""
     if answers is None:
         return work(runner, *given, **options)
-    tapes = _TAPES.setdefault(runner, {})
-    if answers.name not in tapes:
-        tapes[answers.name] = runner.models.tapes.apart(answers.calls)
-    with runner.models.answered_by(tapes[answers.name]):
+    with runner.models.answered_by(runner.models.tapes.named(answers.name, answers.calls)):
         return work(runner, *given, **options)
 
 

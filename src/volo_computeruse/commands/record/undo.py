@@ -1,7 +1,5 @@
 """Going back to what `volo record` had before a live run. This runs in the worker."""
 
-from weakref import WeakKeyDictionary
-
 from ...core.errors import RecordingError
 from ...runner.runner import Runner
 from ...store.decode import decode
@@ -11,12 +9,10 @@ from ...store.recording import Recording
 from ...store.unpack import pack, unpack
 from .saving import save
 
-BEFORE: "WeakKeyDictionary[Runner, Recording]" = WeakKeyDictionary()
-"""The recording without the latest run that joined it."""
-
 
 def drop_latest_run(runner: Runner) -> None:
-    runner.recorded = runner.recorded.replaced(BEFORE.pop(runner))
+    assert runner.recorded.earlier
+    runner.recorded = runner.recorded.replaced(runner.recorded.earlier)
     save(runner, with_calls=False)
 
 
