@@ -50,6 +50,14 @@ def test_what_a_page_stores_while_it_is_only_hovered_is_no_write(visit, reloaded
     assert [write.path for step in reloaded(driver).reference.steps for write in step.outcome.writes] == ["b"]
 
 
+def test_what_a_page_notes_only_because_it_is_left_is_no_write(visit, reloaded):
+    page = """<a href=/?2 onclick="localStorage.cart = 1">Go</a><script>localStorage.isClosed = false;
+        onpagehide = () => { localStorage.isClosed = true; location.search && (sessionStorage.place = 7) }</script>"""
+    (driver := visit(page)).click("a")
+    driver.page.reload()
+    assert [write.path for step in reloaded(driver).reference.steps for write in step.outcome.writes] == ["cart"]
+
+
 def test_the_frame_at_which_playwright_returns_is_noted(visit, reloaded):
     site = {"/": "<p onclick=\"setTimeout(() => this.append(' drawn'), 450)\">Not yet</p>"}
     (driver := visit(site)).click("p")

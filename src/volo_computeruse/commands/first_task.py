@@ -13,7 +13,7 @@ from ..core.errors import SiteDown, VoloError
 from ..core.screen import Screen
 from ..core.urls import origin_of, relative_to
 from ..dom.locators import resolve
-from ..dom.text import normalize, text_content
+from ..dom.text import normalize, wording
 from ..page.selectors import quoted, text_value
 from ..redaction.issued import holds_credential
 from ..runner.settings import Settings
@@ -89,13 +89,13 @@ class FirstTask:
 def _first_text(screen: Screen) -> str:
     """A heading if there is one, and rather a text with no number in it, which may not last."""
     texts = (
-        normalize(text_content(each))
+        normalize(wording(each))
         for selector in ("h1", "h2, h3", "body *", "body")
         for each in resolve(screen, f"{selector} >> visible=true")
     )
     fit = [text for text in texts if 0 < len(text) <= _LONGEST_TEXT and text.isprintable() and "<secret:" not in text]
     for text in sorted(fit, key=lambda text: any(map(str.isdigit, text))):
         found = resolve(screen, f"internal:text={text_value(text, True)} >> visible=true")  # as the agent will
-        if found and normalize(text_content(found[0])) == text:
+        if found and normalize(wording(found[0])) == text:
             return text
     return ""

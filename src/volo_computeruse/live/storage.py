@@ -64,6 +64,8 @@ class StorageWatch:
             if same_document or not later[origin]["deposits"]:  # these cannot be read as a document starts
                 new = new | later[origin].get("stores", {})
                 old = {area: {} for area in new if area not in WEB_STORAGE} | old | earlier[origin].get("stores", {})
+            if not (same_document or tab_closed):
+                new = new | {area: _less_put_back(old, new, later[origin]["storage"], area) for area in WEB_STORAGE}
             if tab_closed:  # its sessionStorage went with it
                 new = {area: items for area, items in new.items() if area != "sessionStorage"}
             witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
@@ -128,6 +130,13 @@ def _is_picked_time(value: str) -> bool:
     unit = _ROUND_TIME.get(len(value)) if re.fullmatch(r"[0-9]+", value) else None
     is_round = int(value) % unit == 0 if unit else bool(_ISO_MINUTE.fullmatch(value))
     return is_round and without_now(value, time.time()) == value
+
+
+def _less_put_back(before: Storage, left: Storage, now: Storage, area: str) -> dict[str, str]:
+    """A flag that a page sets as it is left, and that the next one resets, has not changed."""
+    return left.get(area, {}) | {
+        key: text for key, text in before.get(area, {}).items() if now.get(area, {}).get(key) == text
+    }
 
 
 def _without(area: dict[str, str], keys: Sequence[str]) -> dict[str, str]:

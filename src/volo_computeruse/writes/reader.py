@@ -65,7 +65,8 @@ class WriteReader:
         if event.is_step or event.kind == "evaluate":
             self._steps.append((event, before, before if outcome.loaded else after))
         context = replace(self._context, before=before, after=after)
-        found = [(message, each) for message in outcome.messages for each in operations_of(message, context)]
+        sent = (each for each in outcome.messages if not storage.is_kept_on_leaving(each, event, context))
+        found = [(message, each) for message in sent for each in operations_of(message, context)]
         if not (found := [pair for pair in found if pair[1].writes]):
             return replace(outcome, writes=()) if outcome.writes else outcome
         actor = actor_of(event, before)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from ..core.events import ActionEvent
 from ..core.messages import Message
 from .names import words_of
 from .operation import READ, Context, Operation, body_of
 
 WEB_STORAGE = ("localStorage", "sessionStorage")
+_LEAVING = ("navigate", "reload", "back", "forward")
 _NOT_DATA = re.compile(
     r"^(?:privacy[_-]?)?consent$|gdpr|cookies?[_.-]?(?:consent|banner|notice|accept|agree|pref|policy|ok)"
     r"|accept(?:ed)?[_-]?cookies|^ajs_|_(?:posthog|mixpanel)$|^_hj|scroll[_-]?(?:pos|restor)",
@@ -35,6 +37,12 @@ def operations(message: Message, context: Context) -> Sequence[Operation] | None
         return None
     is_aside = message.method in WEB_STORAGE and _NOT_DATA.search(message.path)
     return READ if message.cause == "load" or is_aside else [Operation(True, body_of(message))]
+
+
+def is_kept_on_leaving(message: Message, event: ActionEvent, context: Context) -> bool:
+    """What a page notes for its own tab as the agent goes to an address, such as where it was scrolled to."""
+    holds_typed = any(text in each.value for each in message.fields for text in context.typed)
+    return message.method == "sessionStorage" and event.kind in _LEAVING and not holds_typed
 
 
 def replaces(message: Message) -> bool:
