@@ -1,10 +1,49 @@
-"""A run that stays on each screen for a while, so that one visit to the site answers the short waits of many runs."""
+"""The pace of a live run that fills gaps, so that it goes where offline runs go, and answers the waits of many."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..core.environment import DEFAULT_TIMEOUT, Environment, Wrapper, sleep
 from ..core.events import ActionEvent, Outcome
 from ..core.screen import Screen
+from ..replay.environment import LOOK_SECONDS, STEP_SECONDS
 
 SECONDS = 3.0
+
+
+class AtReplaysPace(Wrapper):
+    """No call takes longer on the agent's clock than it does offline.
+
+    On a large page or a busy machine, a few looks would else use up a fault's delay, and the run take another route.
+    """
+
+    def __init__(self, inner: Environment) -> None:
+        super().__init__(inner)
+        self._overrun = 0.0
+
+    @property
+    def now(self) -> float:
+        return self.inner.now - self._overrun
+
+    async def observe(self) -> Screen:
+        with self._within(LOOK_SECONDS):
+            return await self.inner.observe()
+
+    async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
+        with self._within(STEP_SECONDS):
+            return await self.inner.act(action, timeout)
+
+    async def wait(self, seconds: float) -> Outcome:
+        with self._within(seconds + LOOK_SECONDS):
+            return await self.inner.wait(seconds)
+
+    @contextmanager
+    def _within(self, seconds: float) -> Iterator[None]:
+        began = self.inner.now
+        try:
+            yield
+        finally:
+            self._overrun += max(self.inner.now - began - seconds, 0)
 
 
 class Lingering(Wrapper):

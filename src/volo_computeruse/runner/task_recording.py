@@ -79,7 +79,7 @@ class TaskRecording:
     def network(self) -> "Index":
         from ..network.index import Index
 
-        return Index(self.recording.network, self._task.policy)
+        return Index(self.recording.network, self._task.policy, self.recording.noise)
 
     @cached_property
     def reference(self) -> SiteLog:

@@ -139,7 +139,7 @@ class _Filler:
     def _checked_survey(self, passed_live: bool, *, is_new: bool) -> Survey:
         """A recording is kept only if it replays the clean run that has just passed on the site."""
         worker, survey = self._worker, self._survey()
-        for _ in range(_TRIES * (passed_live and self._site_is_usable)):
+        for _ in range(_TRIES * self._site_is_usable):
             if survey.clean.outcome == "gap" and survey.clean.rule not in OF_THE_MODEL:
                 self.additions.add(CLEAN_RUN, ())
                 survey = self._survey()
@@ -250,7 +250,8 @@ class _Filler:
             elif tries:
                 why = "." if run.rule is Rule.UNSEEN_TROUBLE else f": {run.reason}"
                 self._say(f"{self._label(mixer)} Recording {name} live{why}")
-                self.additions.add(planned, steps, outwaits=tries < _TRIES and UNWATCHED in run.reason)
+                again = tries < _TRIES  # then in real time, which an agent's own deadlines go by
+                self.additions.add(planned, steps, in_real_time=again, outwaits=again and UNWATCHED in run.reason)
                 tries, just_taped = tries - 1, False
             else:
                 break

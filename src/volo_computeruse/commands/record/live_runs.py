@@ -17,7 +17,7 @@ from ...judge.results import Run
 from ...redaction.secrets import Secrets
 from ...replay.graph import Graph
 from ...runner.agents import known_elements
-from ...runner.lingering import Lingering, Outwaiting
+from ...runner.lingering import AtReplaysPace, Lingering, Outwaiting
 from ...runner.outside_agents import CommandAgent
 from ...runner.plan import CLEAN_RUN, PlannedRun
 from ...runner.recorded_task import context_of, digest_of
@@ -128,6 +128,7 @@ def try_run(
     only_routes: bool = False,
     lingers: bool = False,
     outwaits: bool = False,
+    in_real_time: bool = False,
 ) -> LiveRun:
     """Repeat a run on the site, with its faults above the recorder, and add what the site did, for `save`.
 
@@ -153,6 +154,8 @@ def try_run(
             limits = runner.recorded.limits
             if is_new and only_routes:  # the judge would end it at the first write with noise in it
                 limits = replace(limits, judge=None)
+            if planned.placements and not (network or in_real_time):
+                opened = replace(opened, environment=AtReplaysPace(opened.environment))
             stay = Lingering if lingers else Outwaiting if outwaits else None
             staying = replace(opened, environment=stay(opened.environment)) if stay else opened
             trial = runner.play(staying, limits, planned, Route(steps))
