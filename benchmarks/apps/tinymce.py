@@ -4,7 +4,11 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from urllib.parse import urljoin
+
+from examples.caution import attempt
 
 from . import django_site
 from .app import SITES, App, data_folder, run
@@ -36,7 +40,14 @@ def _editor(agent: Habits):
     return agent.page.frame_locator("#id_content_ifr").locator("body")
 
 
+def _return_to_editor(agent: Habits) -> None:
+    """The task starts on the login page, which sends whoever is logged in to the admin's index."""
+    if agent.may_have_sent("log in") and not agent.page.locator("#id_title").is_visible():
+        attempt(partial(agent.page.goto, urljoin(agent.page.url, APP.path)))
+
+
 def _write(agent: Habits) -> None:
+    _return_to_editor(agent)
     page = agent.page
     log_in, title = page.get_by_role("button", name="Log in"), page.locator("#id_title")
     if not (agent.may_have_sent("log in") and agent.sees(title, once=log_in)):
@@ -52,6 +63,7 @@ def _save(agent: Habits, count: int) -> None:
 
 
 def _is_saved(agent: Habits) -> bool:
+    _return_to_editor(agent)
     return TEXT in agent.read(_editor(agent))
 
 
