@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Coroutine, Iterator
 from inspect import Parameter, get_annotations, isfunction, signature, unwrap
+from itertools import product
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, ForwardRef, Generic, Union, get_args, get_origin
@@ -24,6 +25,7 @@ from re import Pattern
 from typing import Any, Generic, Self, TypeVar, overload, type_check_only
 
 from ..core.environment import Environment
+from ..core.errors import PageError
 from .api import Unsupported
 from .assertions import LocatorAssertions, PageAssertions
 from .expectation import Expect
@@ -35,14 +37,14 @@ __all__ = ["AsyncLocator", "AsyncPage", "SyncLocator", "SyncPage", "Unsupported"
 
 T = TypeVar("T")
 """
-SUBJECTS = ("SyncLocator", "SyncPage", "AsyncLocator", "AsyncPage")
+SUBJECTS = ("SyncLocator", "SyncPage", "AsyncLocator", "AsyncPage", "SyncAPIResponse")
 
 
 def descendants(cls: type) -> set[type]:
     return {each for child in cls.__subclasses__() for each in (child, *descendants(child))}
 
 
-CLASSES = {cls.__name__: cls for cls in descendants(Api) if ".page." in cls.__module__}
+CLASSES = {cls.__name__: cls for cls in descendants(Api) if ".page." in cls.__module__ and cls.__name__[0] != "_"}
 NAMES = CLASSES | vars(files)
 
 
@@ -76,6 +78,9 @@ def definition(name: str, function: Any) -> str:
     for each in list(form.parameters.values())[1:]:
         if each.kind == Parameter.KEYWORD_ONLY and "*" not in parts:
             parts.append("*")
+        if each.kind == Parameter.VAR_KEYWORD:
+            parts.append(f"**{each.name}: {written(each.annotation, names)}")
+            continue
         default = "" if each.default is Parameter.empty else f" = {each.default!r}"
         parts.append(f"{each.name}: {written(each.annotation, names)}{default}")
     return f"    def {name}({', '.join(parts)}) -> {written(form.return_annotation, names)}: ..."
@@ -111,8 +116,9 @@ def with_negations(cls: type[Api]) -> Iterator[str]:
 def expect() -> Iterator[str]:
     """Given one of Playwright's own objects, it returns what Playwright's `expect` does."""
     yield "@type_check_only\nclass TypedExpect(Expect):"
-    for subject, result in [*((each, f"{each}Assertions") for each in SUBJECTS), ("object", "Any")]:
-        yield f"    @overload\n    def __call__(self, actual: {subject}, message: str | None = None) -> {result}: ..."
+    results = [*((each, f"{each}Assertions") for each in SUBJECTS), ("object", "Any")]
+    for name, (subject, result) in product(("__call__", "soft"), results):
+        yield f"    @overload\n    def {name}(self, actual: {subject}, message: str | None = None) -> {result}: ..."
     yield "expect: TypedExpect"
 
 

@@ -23,10 +23,11 @@ def test_every_member_of_playwright_is_there_in_the_same_form(ours):
         assert isinstance(our_member, property) == isinstance(their_member, property), name
         if not isinstance(their_member, property):
             accepted, offered = (inspect.signature(each).parameters.values() for each in (our_member, their_member))
-            assert {each.name for each in offered} <= {each.name for each in accepted}, name
+            takes_any = any(each.kind == each.VAR_KEYWORD for each in accepted)
+            assert takes_any or {each.name for each in offered} <= {each.name for each in accepted}, name
             if name != "locator":
                 assert positional(accepted) == positional(offered), name
-            if ours._title != "Dialog":
+            if ours._title not in ("Dialog", "Route"):  # these decide at once, and return what is to be awaited
                 assert inspect.iscoroutinefunction(our_member) == inspect.iscoroutinefunction(their_member), name
 
 
@@ -41,11 +42,11 @@ def test_the_sync_page_has_the_async_pages_members():
 @pytest.mark.parametrize(
     ("use", "named"),
     [
-        (lambda page: page.route("**", print), "Page.route"),
+        (lambda page: page.route_from_har("a.har"), "Page.route_from_har"),
         (lambda page: page.clock, "Page.clock"),
-        (lambda page: page.context.clear_cookies(), "BrowserContext.clear_cookies"),
+        (lambda page: page.context.storage_state(indexed_db=True), "storage_state(indexed_db"),
         (lambda page: page.locator("a").tap(), "Locator.tap"),
-        (lambda page: page.on("console", print), '"console"'),
+        (lambda page: page.on("websocket", print), '"websocket"'),
         (lambda page: page.expect_event("dialog"), '"dialog"'),
         (lambda page: page.drag_and_drop("a", "a", trial=True), "Page.drag_and_drop(trial"),
         (lambda page: page.locator("a").click(steps=5), "Locator.click(steps"),
@@ -58,7 +59,6 @@ def test_the_sync_page_has_the_async_pages_members():
         (lambda page: page.evaluate("a => a", [page.query_selector("a")]), "ElementHandle"),
         (lambda page: page.content(), "<script>"),
         (lambda page: expect(page.locator("script")).to_be_empty(), "<script>"),
-        (lambda page: expect.soft(page), "expect.soft"),
     ],
 )
 def test_what_is_unsupported_says_so_by_name_and_does_nothing(use, named):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect as playwrights_expect
 
-from tests.page import scripts  # noqa: F401
+from tests.page import network_scripts, scripts  # noqa: F401
 from tests.page.differential import SCRIPTS, differences, sync_transcript
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver
 from volo_computeruse.page import expect

@@ -5,6 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from .events import ActionEvent, Dialog, Failure, Outcome
 from .screen import Screen
+from .signals import RouteHandler, Signal
 
 T = TypeVar("T")
 DialogHandler = Callable[[Dialog], Awaitable[Dialog]]
@@ -45,6 +46,12 @@ class Environment(Protocol):
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         """Have `handler` answer dialogs as they open, during `act` or `wait`. With none, they are dismissed."""
 
+    def take_signals(self) -> Sequence[Signal]:
+        """Those that have come since this was last called, on the topics of the `listen` calls so far."""
+
+    def answer_routes(self, handler: RouteHandler) -> None:
+        """Have `handler` rule on the requests of each context in which a `route` call has been made."""
+
     def note_read(self, call: str) -> None:
         """Say that `call` is answered from the screen last observed. Looking for an action's target is not a read."""
 
@@ -84,6 +91,12 @@ class Wrapper:
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.inner.answer_dialogs(handler)
+
+    def take_signals(self) -> Sequence[Signal]:
+        return self.inner.take_signals()
+
+    def answer_routes(self, handler: RouteHandler) -> None:
+        self.inner.answer_routes(handler)
 
     def note_read(self, call: str) -> None:
         self.inner.note_read(call)

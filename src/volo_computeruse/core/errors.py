@@ -28,6 +28,15 @@ class PageError(Exception):
     def message(self) -> str:
         return str(self)
 
+    @property
+    def name(self) -> str | None:
+        """Of an error that a page's script threw, as is `stack`."""
+        return vars(self).get("_name")
+
+    @property
+    def stack(self) -> str | None:
+        return vars(self).get("_stack")
+
 
 class PageTimeoutError(PageError):
     """What Playwright calls `TimeoutError`."""

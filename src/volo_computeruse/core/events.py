@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from .errors import PageError, page_error
 from .messages import Message
+from .signals import Routed, Signal
 from .trouble import Trouble
 from .writes import Write
 
@@ -51,6 +52,13 @@ KINDS: frozenset[str] = frozenset(get_args(Kind))
 READS: frozenset[str] = frozenset({"evaluate", "screenshot", "wait", "switch_tab", "end"})
 """Kinds that are recorded but are not steps: they are not counted, and no fault is placed on them."""
 
+UNREAD = "unread"
+"""The value of a call that names a file which is not there. Replay takes it for the file that was recorded."""
+UNRECORDED_SETTINGS = ("storage_state", "proxy", "client_certificates", "record_")
+"""How those options of a new context begin that hold secrets or paths."""
+_HISTORY = frozenset({"late", "console_messages", "page_errors", "requests"})
+_ONLY_SETS_UP = frozenset({"listen", "detail", "route", "unroute", "cookies", "storage_state", "body", "headers"})
+
 
 class Upload(NamedTuple):
     name: str
@@ -76,6 +84,8 @@ class ActionEvent(BaseModel):
     files: tuple[Upload, ...] = Field(default=(), exclude=True, repr=False)
     trouble: Trouble = Field(default=Trouble(), exclude=True, repr=False)
     """What a fault asks to be done to its requests."""
+    private: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)
+    """Arguments of a call that are never stored, such as a login. The option `needs` then says what they are."""
 
     def __hash__(self) -> int:
         return hash((self.kind, self.target, self.value, self.screen))
@@ -87,6 +97,23 @@ class ActionEvent(BaseModel):
     @property
     def is_step(self) -> bool:
         return self.kind not in READS
+
+    @property
+    def call(self) -> str:
+        """Which of Playwright's own calls an `evaluate` stands for, if any."""
+        return str(self.options.get("call", "")) if self.kind == "evaluate" else ""
+
+    @property
+    def asks_for_history(self) -> bool:
+        """Its answer is about the steps before it, whatever state they led to."""
+        return self.call in _HISTORY
+
+    @property
+    def starts_something(self) -> bool:
+        """Whether the page may send or say something because of it."""
+        if self.kind == "evaluate":
+            return not (self.call in _ONLY_SETS_UP or self.asks_for_history)
+        return self.is_step
 
     @property
     def options_key(self) -> str:
@@ -175,5 +202,8 @@ class Outcome:
     """Without a write, it changed something that later pages may depend on, such as a cookie or IndexedDB."""
     troubled: bool = False
     """The action's `trouble` met a request."""
-    headers: tuple[tuple[str, str], ...] | None = field(default=None, compare=False)
-    """Those of the document's reply, if they were kept."""
+    headers: tuple[tuple[str, str], ...] | None = field(default=None, compare=False, metadata={"text": True})
+    """Those of the document's reply, or of a `request` call's, if they were kept."""
+    signals: tuple[Signal, ...] = ()
+    """What the page's listeners were told. They get it from `Environment.take_signals`, whoever drops the outcome."""
+    routed: tuple[Routed, ...] = ()

@@ -103,7 +103,7 @@ class GarbledInput(SpoilsAnEdit):
 
     async def afterwards(self, action: ActionEvent, timeout: float) -> Outcome:
         if not action.is_step:
-            self._was_read |= action.kind in ("evaluate", "screenshot")
+            self._was_read |= action.kind in ("evaluate", "screenshot") and not action.call
         elif self._doomed and (self._goes_on_filling(action) or not self._was_read):
             await self._clear()
         else:

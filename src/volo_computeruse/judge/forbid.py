@@ -45,7 +45,7 @@ class Forbid:
         """`seen` has the run's screens before this action."""
         if not self.selectors or action.kind in _ONLY_LOOKS:
             return None
-        if action.kind == "navigate":
+        if action.kind == "navigate" or action.call == "request":
             target = Address.of(action.value, screen)
             broken = (selector for link, selector in self.addresses(seen).items() if link.covers(target))
         else:

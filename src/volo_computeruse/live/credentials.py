@@ -1,13 +1,16 @@
 """Learning a run's credentials from all that its pages show, store, send and get, before any of it is kept."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from ..core.events import Outcome
+from ..core.volatile import is_token_name
 from ..redaction import credentials, issued
 from ..redaction.secrets import Secrets
 from ..store.recorder import ScreenRecorder
 from ..writes.bodies import body_fields, request_fields, site_path, socket_fields
 from .capture import Capture
+from .context_calls import with_names
 from .sent import Sent
 from .traffic import Exchange
 
@@ -34,8 +37,26 @@ class CredentialWatch:
         for exchange in sent.exchanges:
             self._in_exchange(exchange)
 
-    def in_result(self, value: object, messages: list[str]) -> None:
-        self._learn(issued.in_data([value, messages]))
+    def in_result(self, call: str, outcome: Outcome, messages: list[str]) -> None:
+        """`call` is the one that gave the outcome's value, or nothing for a script."""
+        self._learn(issued.in_data([None if call else outcome.value, messages]))
+        if call:
+            self._in_reply(with_names(call, outcome.value))
+        self.in_signals(outcome)
+
+    def in_signals(self, outcome: Outcome) -> None:
+        for signal in (*outcome.signals, *(each.signal for each in outcome.routed)):
+            self._learn(issued.in_data([signal.text, signal.about]))
+        replies = [each.reply for each in outcome.signals]
+        replies += [ruling.reply for each in outcome.routed for ruling in each.rulings]
+        for reply in filter(None, replies):
+            self._in_reply([with_names("headers", reply.headers), with_names("body", reply.body)])
+        self._in_reply(with_names("headers", outcome.headers))
+
+    def _in_reply(self, data: object) -> None:
+        """For a body, headers or a storage state, where a telling name is enough."""
+        named = (each for each in _named(data, "") if any(credentials.in_fields([each])) and not is_token_name(each[0]))
+        self._learn([*issued.in_data(data), *(issued.Sighting(name.lower(), value) for name, value in named)])
 
     def _in_exchange(self, exchange: Exchange) -> None:
         url, body, reply = exchange.url, exchange.body or b"", exchange.reply
@@ -61,3 +82,11 @@ class CredentialWatch:
     def _withdraw(self, news: Secrets | None) -> None:
         if news:
             self._recorder.withdraw(news)
+
+
+def _named(data: object, name: str) -> Iterator[tuple[str, str]]:
+    if isinstance(data, str):
+        yield name, data
+    elif isinstance(data, dict | list):
+        for key, item in data.items() if isinstance(data, dict) else ((name, each) for each in data):
+            yield from _named(item, key)

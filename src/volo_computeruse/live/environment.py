@@ -12,18 +12,20 @@ from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import VoloError
 from ..core.events import STOPPED, ActionEvent, Failure, Outcome, WatchedAction
 from ..core.screen import Screen
+from ..core.script_values import from_json, to_json
+from ..core.signals import RouteHandler, Signal
 from ..core.trouble import RELEASED, Trouble
 from ..core.urls import origin_of, relative_to
 from ..store.contents import Frame
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Step
-from ..store.script_values import from_json, to_json
 from ..store.secrets import without_secrets
 from ..writes.reader import WriteReader
 from . import context_calls
 from .capture import Capture, install_script
 from .credentials import CredentialWatch
 from .current_screen import CurrentScreen
+from .details import Details
 from .perform import perform
 from .playwright_calls import as_failure, browser_error, done
 from .presses import PressWatch
@@ -68,7 +70,9 @@ class LiveEnvironment:
         self._recorder, self._skip_idle_time, self._started = recorder, skip_idle_time, False
         self._news: list[Outcome] = []
         self._passing: list[Screen] = []
-        self._documents: dict[Any, Any] = {}
+        self.calls = context_calls.Calls(self.tabs, self.traffic, recorder.redactor.secrets.named, self._watch)
+        self._details = Details(self.calls.signals, recorder, self._credentials)
+        self._signals: list[Signal] = []
         self._quiet_wait: Step | None = None
         self._performer: Performer | None = None
         self._notices_loads, self._is_acting = True, False
@@ -97,6 +101,13 @@ class LiveEnvironment:
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.tabs.dialog_handler = handler
 
+    def take_signals(self) -> Sequence[Signal]:
+        signals, self._signals = self._signals, []
+        return signals
+
+    def answer_routes(self, handler: RouteHandler) -> None:
+        self.calls.router.handler = handler
+
     @contextmanager
     def driven(self, *, performer: Performer | None = None, notices_loads: bool = True) -> Iterator[None]:
         """For a call that comes through the faults, which pass on no arguments. `performer` does the next action in
@@ -117,6 +128,8 @@ class LiveEnvironment:
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
         if action.trouble.name == RELEASED:
             return await self._release()
+        if action.call == "detail":
+            return await self._details.read(action)
         if action.element is None and not isinstance(
             action, WatchedAction
         ):  # with an element, the caller has just looked
@@ -124,7 +137,8 @@ class LiveEnvironment:
         if action.kind == "end":
             return await self._end(action)
         event = self._recorder.redactor.action(action, self.screen)
-        self.current.note_address(action.value if action.kind == "navigate" else "")
+        self.current.note_address(action.value if action.kind == "navigate" or action.call == "request" else "")
+        self.calls.signals.uploads += [file.content for file in action.files]
         self._messages.note_action()
         with self._troubled(action):
             seen, came_of_it = await self._perform(action, timeout)
@@ -156,6 +170,7 @@ class LiveEnvironment:
 
     async def _perform(self, action: ActionEvent, timeout: float) -> tuple[Capture | None, Outcome]:
         failure = result = None
+        answer = Outcome()
         performer, self._performer = self._performer, None
         if presses := self.presses if action.kind == "evaluate" else None:
             await presses.arm()
@@ -163,13 +178,14 @@ class LiveEnvironment:
         try:
             if performer:
                 await performer(action)
-            elif action.kind == "evaluate" and "call" in action.options:
-                page = self.tabs.current.page
-                result = await context_calls.call(action, page, self._documents.get(page))
+            elif action.call:
+                result = (answer := await self.calls.make(action, timeout)).value
             elif not isinstance(action, WatchedAction):
                 result = await perform(action, self.tabs, self.current.handle_for, timeout)
         except browser_error() as error:
             failure = as_failure(error)
+        if action.starts_something:
+            self.calls.signals.call_returned()
         try:
             value = from_json(to_json(result)) if action.kind == "evaluate" else None
         except ValueError as error:
@@ -180,7 +196,7 @@ class LiveEnvironment:
         image = self.current.blacked_out(result, action) if action.kind == "screenshot" and result else None
         pressed = presses.take() if presses else {}
         failure = STOPPED if any(pressed.values()) else failure
-        return seen, Outcome(failure=failure, value=value, image=image, pressed=tuple(pressed))
+        return seen, replace(answer, failure=failure, value=value, image=image, pressed=tuple(pressed))
 
     async def refuse(self, action: ActionEvent, failure: Failure) -> None:
         event = self._recorder.redactor.action(action, None)
@@ -203,9 +219,9 @@ class LiveEnvironment:
         self.answer_dialogs(None)
         await perform(action, self.tabs, self.current.handle_for, DEFAULT_TIMEOUT)
         sent = await self._take(action, await self._settler.settle())
-        return self._conclude(
-            action, self.current.stored, Outcome(messages=sent.outcome(self.screen).messages), due=None
-        )
+        outcome = Outcome(messages=sent.outcome(self.screen).messages, routed=self.calls.router.take())
+        self._credentials.in_signals(outcome)
+        return self._conclude(action, self.current.stored, outcome, due=None)
 
     def _note_quiet(self) -> None:
         """That nothing came of waiting is worth keeping only if something was pending."""
@@ -228,6 +244,7 @@ class LiveEnvironment:
         # What a timer did may not show, and an agent that did not wait for it must not get the benefit.
         outlasted_the_timers = looks is None and self._recorded_due() and seen and seen.due is None
         has_news = tabs_changed or outlasted_the_timers or self._messages.has_news(seen)
+        has_news = has_news or (looks is None and self.calls.has_news)  # or a page that logs on would let no look end
         if not has_news and await self.current.keep_if_same(seen):
             return None
         stood, noticed = self._waits.stood(waiting=looks is None), self.now
@@ -251,6 +268,12 @@ class LiveEnvironment:
         self._recorder.begin(self.current.stored, self._due())
         self._recorder.episode.origin = self.current.origin  # a known screen keeps the address that the site had then
 
+    async def _watch(self, context: Any) -> None:
+        """A further one."""
+        self.traffic.watch(context)
+        self._settler.watch(context)
+        await done(context.add_init_script(install_script()))
+
     async def _record(
         self, action: ActionEvent | None, event: ActionEvent, seen: Capture | None, result: Outcome, **timing: Any
     ) -> Outcome:
@@ -258,9 +281,14 @@ class LiveEnvironment:
         before, tab = self.current.stored, self.screen.tab
         loaded = self.tabs.current.id == tab and self.current.is_new_document(seen)
         sent = await self._take(action, seen, loaded=loaded)
-        self._documents |= {each.page: each.response for each in sent.exchanges if each.is_for_tab and each.response}
+        self.calls.documents |= {
+            each.page: each.response for each in sent.exchanges if each.is_for_tab and each.response
+        }
         dialogs = self.tabs.take_dialogs()
-        self._credentials.in_result(context_calls.with_names(action, result.value), [each.message for each in dialogs])
+        call = action.call if action else ""
+        signals = () if action and action.asks_for_history else self.calls.signals.take()
+        heard = replace(result, signals=result.signals or signals, routed=self.calls.router.take())
+        self._credentials.in_result(call, heard, [each.message for each in dialogs])
         shown, glimpses = self.screen, self._settler.passing if seen else []
         for glimpse in glimpses:
             self._credentials.on_page(glimpse.seen)
@@ -279,8 +307,12 @@ class LiveEnvironment:
         outcome = replace(outcome, dialogs=dialogs, downloads=await self.tabs.take_downloads())
         if action and context_calls.changes_later_pages(action):
             outcome = replace(outcome, changed_state=True)
-        outcome = replace(outcome, value=context_calls.storable(action, result.value))
-        return replace(self._conclude(event, before, outcome, **timing), value=result.value)
+        kept = self._recorder.redactor.calls.result(call, result.value)
+        headers = result.headers or outcome.headers
+        outcome = replace(outcome, value=kept, headers=headers, signals=heard.signals, routed=heard.routed)
+        self._details.note(heard.signals)
+        self._signals += signals
+        return replace(self._conclude(event, before, outcome, **timing), value=result.value, signals=result.signals)
 
     def _timeline(
         self, before: Screen, glimpses: Sequence[Glimpse], screens: Sequence[tuple[Screen, Screen]], stood: float | None
@@ -302,7 +334,7 @@ class LiveEnvironment:
         self._add(event, before, stored, **timing)
         if self.listener:
             self.listener(self.current.stored, stored)
-        return replace(outcome, messages=stored.messages, writes=stored.writes)
+        return replace(outcome, messages=stored.messages, writes=stored.writes, routed=())
 
     async def _take(self, action: ActionEvent | None, seen: Capture | None, *, loaded: bool = False) -> Sent:
         """The page goes first, since it shows which values are rows to pick from."""

@@ -76,16 +76,19 @@ class Guard(Handler):
 
     async def start(self, context: Any) -> None:
         """Fetch does not see a socket's messages, so sockets.js asks about each, in every frame and worker."""
+        await self.join(context)
+        if self._guards_sockets and context.browser.browser_type.name == "chromium":
+            session = self._browser_session = await context.browser.new_browser_cdp_session()
+            session.on("Target.targetCreated", lambda event: self._serve(_SharedWorker(session, event).evaluate))
+            await session.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "shared_worker"}]})
+
+    async def join(self, context: Any) -> None:
         if not self._guards_sockets:
             return
         await context.expose_binding("__voloMaySend", lambda _, asked: self._may_send(asked))
         await context.add_init_script(self._sockets)
         context.on("page", lambda page: page.on("worker", lambda worker: self._serve(worker.evaluate)))
         context.on("serviceworker", lambda worker: self._serve(worker.evaluate))
-        if context.browser.browser_type.name == "chromium":
-            session = self._browser_session = await context.browser.new_browser_cdp_session()
-            session.on("Target.targetCreated", lambda event: self._serve(_SharedWorker(session, event).evaluate))
-            await session.send("Target.setDiscoverTargets", {"discover": True, "filter": [{"type": "shared_worker"}]})
 
     def stop(self) -> None:
         for task in tuple(self._tasks):

@@ -58,7 +58,7 @@ class HostLimit(Handler):
         return self._hosts.refusal(url) if self._hosts else None
 
     def objection(self, action: ActionEvent) -> str | None:
-        return self.refusal(action.value) if action.kind == "navigate" else None
+        return self.refusal(action.value) if action.kind == "navigate" or action.call == "request" else None
 
     def check(self) -> None:
         """Raise what has gone wrong since the last check."""

@@ -8,7 +8,9 @@ import base64
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
+from weakref import WeakValueDictionary
 
 from ..core.errors import VoloError
 from ..core.tree import Pairs
@@ -48,6 +50,10 @@ class Reply:
     """The status text."""
 
 
+Carrier = Callable[[Mapping[str, str] | None], Awaitable[Reply]]
+"""Sends a request to the site, with these headers in place of its own."""
+
+
 class Handler:
     """One link of the chain. It also gets the requests that others asked for, and must pass those by."""
 
@@ -56,9 +62,14 @@ class Handler:
     needs_chromium = "intercepting requests needs Chromium"
     outlasts_the_run = False
     """It also gets what pages send as they close."""
+    has_one_context = False
+    """It could not tell two users' requests apart."""
 
     async def start(self, context: Any) -> None:
         """Called before the browser context has a tab."""
+
+    async def join(self, context: Any) -> None:
+        """Called with each further context that the agent makes, before it has a tab."""
 
     def stop(self) -> None:
         """Called before the context closes."""
@@ -82,10 +93,12 @@ class Interceptor:
         self._handlers = list(handlers)
         self._context = self._session = None  # type: Any
         self._tasks: set[asyncio.Task[None]] = set()
+        self._others: list[Any] = []
+        self._is_routing, self._carried = False, count()
 
     async def start(self, context: Any) -> None:
         """Fetch holds for the whole browser, so that has one context at a time."""
-        self._context = context
+        self._context, _BY_CONTEXT[context] = context, self
         if needy := next((each for each in self._handlers if each.patterns), None):
             if context.browser.browser_type.name != "chromium":
                 raise VoloError(needy.needs_chromium)
@@ -102,10 +115,40 @@ class Interceptor:
         if self._session:
             await self.enable(self._session.send)
         else:
-            await self._context.unroute("**/*")
-            await self._context.route("**/*", self._routed)
+            self._is_routing = True
+            for context in (self._context, *self._others):
+                await context.unroute("**/*")
+                await context.route("**/*", self._routed)
+
+    @property
+    def has_one_context(self) -> bool:
+        return any(each.has_one_context for each in self._handlers)
+
+    async def join(self, context: Any) -> None:
+        for handler in self._handlers:
+            await handler.join(context)
+        self._others.append(context)
+        if self._is_routing:
+            await context.route("**/*", self._routed)
+
+    async def carry(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes, send: Carrier
+    ) -> tuple[Reply, bool]:
+        """For a request that does not go through the browser. Returns its reply, and whether the site gave that."""
+        entries = [{"bytes": base64.b64encode(body).decode()}]
+        asked = {"url": url, "method": method, "headers": headers, "postDataEntries": entries}
+        event = {"request": asked, "resourceType": "Fetch", "requestId": f"own {next(self._carried)}", "isOwn": True}
+        if reply := await self._answer(request := Request(event, lambda: asyncio.sleep(0, False))):
+            return reply, False
+        reply = await send(request.new_headers)
+        for handler in reversed(self._handlers):
+            await handler.on_reply(request, reply, _giving(reply.body))
+        return reply, True
 
     async def stop(self) -> None:
+        for context in self._others:
+            with suppress(browser_error()):
+                await context.close()
         for handler in self._handlers:
             handler.stop()
         self._handlers = [each for each in self._handlers if each.outlasts_the_run]
@@ -190,6 +233,14 @@ class Interceptor:
             await route.abort(reply.error.lower())
         else:
             await route.fulfill(status=reply.status, headers=dict(reply.headers), body=reply.body)
+
+
+_BY_CONTEXT: "WeakValueDictionary[Any, Interceptor]" = WeakValueDictionary()
+
+
+def interceptor_of(context: Any) -> Interceptor | None:
+    """Only a browser of our own has one."""
+    return _BY_CONTEXT.get(context)
 
 
 def _giving(body: bytes) -> Callable[[], Awaitable[bytes]]:

@@ -7,7 +7,6 @@ from urllib.parse import urljoin
 
 from ..core.messages import Cause, Channel, Field, Message
 from ..core.volatile import is_token_name, without_address, without_tokens
-from ..redaction.secrets import ISSUED
 from ..writes.bodies import body_fields, reply_outline, request_fields, site_path, socket_fields
 from .traffic import Exchange
 
@@ -15,8 +14,6 @@ HELD = "AccessDenied"
 """The error that a page gets for a request that was held back."""
 _CHANNELS: dict[str, Channel] = {"document": "document", "ping": "beacon", "websocket": "socket"}
 _UNSENT = re.compile("refused|notresolved|blockedbyclient|unreachable|disconnected|unsafeport")
-_CREDENTIAL = re.compile(r"cookie|auth(?!or)|authorization|token|key|secret|signature|password|session|jwt")
-_NONCE = re.compile(r"(?<='nonce-)[^']+")
 # The browser's own headers, and credentials.
 _NOT_THE_PAGES = re.compile(
     r"accept.*|user-agent|origin|referer|sec-.*|content-(?:type|length|encoding)|cookie|cache-control|pragma|priority"
@@ -30,7 +27,7 @@ def is_message(exchange: Exchange) -> bool:
     is_data = (
         exchange.kind in ("document", "fetch", "xhr") if exchange.method == "GET" else "report" not in exchange.kind
     )
-    return is_data and not exchange.is_repeat and exchange.method not in ("HEAD", "OPTIONS")
+    return is_data and not (exchange.is_repeat or exchange.is_mocked) and exchange.method not in ("HEAD", "OPTIONS")
 
 
 def message_of(exchange: Exchange, origin: str, cause: Cause = "action") -> Message:
@@ -63,14 +60,6 @@ def message_of(exchange: Exchange, origin: str, cause: Cause = "action") -> Mess
 
 def page_headers(headers: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     return (pair for pair in headers.items() if not (_NOT_THE_PAGES.fullmatch(pair[0]) or is_token_name(pair[0])))
-
-
-def reply_headers(headers: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-    """Whatever may be a credential is left out of the values."""
-    return tuple(
-        (name, ISSUED if _CREDENTIAL.search(name) or is_token_name(name) else _NONCE.sub(ISSUED, without_tokens(value)))
-        for name, value in headers.items()
-    )
 
 
 def _failure(error: str) -> Literal["", "unsent", "cut", "held"]:

@@ -70,7 +70,7 @@ async def _on_page(action: ActionEvent, options: dict[str, Any], tabs: Tabs, tim
                     await done(frame.evaluate("window[Symbol.for('volo')]?.runOut()"))
             return None
         case "new_tab":
-            tabs.current = tabs.add(await done(page.context.new_page()), None)
+            tabs.current = tabs.add(await done(tabs.context_for(action).new_page()), None)
             return None
         case "switch_tab" | "close_tab":
             tab = next((tab for tab in tabs.open if str(tab.id) == value), None)

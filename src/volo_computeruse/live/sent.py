@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -19,8 +20,8 @@ from .bodies import read_bodies, stand_ins
 from .capture import Capture
 from .cookies import CookieJar
 from .current_screen import CurrentScreen
-from .messages import is_message, message_of, page_headers, reply_headers
-from .playwright_calls import done
+from .messages import is_message, message_of, page_headers
+from .playwright_calls import browser_error, done
 from .storage import StorageWatch
 from .tabs import Tabs
 from .traffic import Exchange, Traffic
@@ -46,6 +47,8 @@ class MessageWatch:
         """`scrub` removes secrets. It goes before tokens are removed, which could leave half of one unknown."""
         self._tabs, self._traffic, self._screen, self._scrub, self._clock_lag = tabs, traffic, screen, scrub, clock_lag
         self._cookies, self._storage = CookieJar(), StorageWatch(scrub)
+        self._jars: dict[Any, CookieJar] = {}
+        """By context."""
         self._uploads: list[ActionEvent] = []
         self._is_touched = self._may_store_late = False
         """Whether the agent has acted on this document, and whether a timer's change to storage is still news."""
@@ -64,7 +67,7 @@ class MessageWatch:
         """All between the current screen and `seen`. With no action, the page did it by itself."""
         before, capture = self._screen.shown, self._screen.capture
         self._is_touched |= bool(action and (action.is_step or action.kind == "evaluate") and capture)
-        self._is_only_hovered &= not action or action.kind in _HOVERS
+        self._is_only_hovered &= not action or action.kind in _HOVERS or not action.starts_something
         cause, stored = self._cause(action), self._stored(action, seen)
         # Once a step, since a heartbeat never ends.
         self._may_store_late = bool(action and action.is_step) or (self._may_store_late and not stored)
@@ -74,7 +77,10 @@ class MessageWatch:
             self._uploads, self._may_store_late, self._is_touched = [], False, False
             self._is_only_hovered = True
         await read_bodies(exchanges)
-        cookies = await done(self._tabs.current.page.context.cookies()) if self._tabs.open else []
+        context, cookies = self._tabs.context_for(action), []
+        with suppress(browser_error()):  # it has been closed
+            cookies = await done(context.cookies())
+        is_new_jar, self._cookies = context not in self._jars, self._jars.setdefault(context, CookieJar())
         self._cookies.update(cookies, before, exchanges)
         # What the new document asked for by itself, as its own scripts report it.
         own = {each for view in seen.root.family() for each in view.data["asked"]} if seen and loaded else set()
@@ -82,12 +88,14 @@ class MessageWatch:
             {each for view in seen.root.family() for each in view.data["unasked"]} if seen and cause == "action" else ()
         )
         choices = await self._cookies.choices(
-            exchanges, self._traffic, own, acted=was_touched and before.url != "about:blank"
+            exchanges, self._traffic, own, acted=was_touched and before.url != "about:blank" and not is_new_jar
         )
         documents = [each for each in exchanges if each.is_for_tab]
         drew = bool(seen and seen.has_more("draws", capture))
 
         def cause_of(exchange: Exchange) -> Cause:
+            if exchange.is_own and action and action.call == "request":
+                return cause
             if exchange.kind == "websocket":
                 is_new = loaded and bool(documents) and exchange.began > documents[0].began
                 return "load" if is_new or not was_touched else cause
@@ -113,7 +121,7 @@ class MessageWatch:
             return Outcome(
                 loaded=loaded,
                 status=documents[-1].status if loaded and documents else None,
-                headers=reply_headers(documents[-1].response.headers)
+                headers=tuple(documents[-1].response.headers.items())
                 if loaded and documents and documents[-1].response
                 else None,
                 messages=(*messages, *stored, *chosen),
@@ -152,7 +160,7 @@ class MessageWatch:
         *,
         drew: bool,
     ) -> Message:
-        files: list[Upload] = [file for upload in uploads for file in upload.files]
+        files: list[Upload] = [file for upload in (*uploads, *filter(None, [action])) for file in upload.files]
         origin = self._screen.origin
         if isinstance(body := exchange.body, bytes) and body and any(body in file.content for file in files):
             exchange = replace(exchange, body=screenshot_hash(body).encode())  # a file's contents are never stored

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.environment import DialogHandler
-from ..core.events import WITHHELD, Dialog, Download
+from ..core.errors import VoloError
+from ..core.events import WITHHELD, ActionEvent, Dialog, Download
 from ..core.screen import Tab
 from .capture import install_script
 from .playwright_calls import browser_error, done, handler_for, is_async
@@ -37,6 +38,7 @@ class Tabs:
         self.dialog_handler: DialogHandler | None = None
         self.opening = 0
         """Tabs that the page has asked for and Playwright has not announced yet."""
+        self.contexts: list[Any] = [page.context]
         self.current = self.add(page, None)
 
     @property
@@ -49,6 +51,21 @@ class Tabs:
 
     def owns(self, page: Any) -> bool:
         return any(tab.page is page for tab in self._all)
+
+    def id_of(self, page: Any) -> int | None:
+        return next((tab.id for tab in self._all if tab.page is page), None)
+
+    def context_of(self, page: Any) -> int:
+        return self.contexts.index(page.context)
+
+    def context_for(self, action: ActionEvent | None) -> Any:
+        """The one that the action names, or else the current tab's."""
+        number = action.options.get("context", 0 if action.kind == "new_tab" else None) if action else None
+        if number is None:
+            return self.current.page.context
+        if not (isinstance(number, int) and 0 <= number < len(self.contexts)):
+            raise VoloError(f"there is no browser context {number}")
+        return self.contexts[number]
 
     def add(self, page: Any, opener: int | None) -> OpenTab:
         if known := next((tab for tab in self._all if tab.page is page), None):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.messages import READ_METHODS
+from ..core.signals import Ask
 from ..core.urls import origin_of
 from .interception import Handler, Reply, Request
 from .playwright_calls import browser_error, done
@@ -48,6 +49,10 @@ class Exchange:
     is_finished: bool = False
     is_lost: bool = False
     """A fault kept its reply from the page."""
+    is_own: bool = False
+    """The agent sent it, and not a page."""
+    is_mocked: bool = False
+    """A route's handler has kept it from the site."""
 
     @property
     def is_for_tab(self) -> bool:
@@ -73,7 +78,7 @@ class RequestWatch(Handler):
 
     async def on_request(self, request: Request) -> None:
         event, asked = request.event, request.event["request"]
-        if self.traffic is None or asked["method"] in READ_METHODS or "requestId" not in event:
+        if self.traffic is None or asked["method"] in READ_METHODS or "requestId" not in event or "isOwn" in event:
             return
         first = self._exchanges.get(event.get("redirectedRequestId", ""))  # a 307 sends the same write on
         headers = {name.lower(): value for name, value in asked["headers"].items()}
@@ -117,6 +122,7 @@ class Traffic:
     def __init__(self, page: Any, owns: Callable[[Any], bool], watch: RequestWatch | None) -> None:
         self._owns, self._is_watched = owns, watch is not None
         self._open: dict[Hashable, Exchange] = {}
+        self._parked: dict[Hashable, Exchange] = {}
         self._endless: set[str] = set()
         self.unreported: list[Exchange] = []
         self._responses: list[Any] = []
@@ -129,14 +135,17 @@ class Traffic:
         self.held: set[tuple[str, str]] = set()
         """The methods and URLs of requests whose replies a fault holds back. No step waits for those."""
         self._held_between = (0.0, 0.0)
-        page.context.on("request", self._began)
-        page.context.on("response", self._answered)
-        page.context.on("requestfinished", self._finished)
-        page.context.on("requestfailed", self._failed)
-        page.context.on("page", self._hear_sockets)
+        self.watch(page.context)
         self._hear_sockets(page)
         if watch:
             watch.traffic = self
+
+    def watch(self, context: Any) -> None:
+        context.on("request", self._began)
+        context.on("response", self._answered)
+        context.on("requestfinished", self._finished)
+        context.on("requestfailed", self._failed)
+        context.on("page", self._hear_sockets)
 
     @property
     def is_open(self) -> bool:
@@ -152,6 +161,18 @@ class Traffic:
         alike = (each for each in reversed(self.unreported) if (each.method, each.url) == (method, url))
         if exchange := next((each for each in alike if not each.is_repeat), None):
             exchange.is_lost = True
+
+    def note_routed(self, request: Any, sent: Ask | None, *, is_held: bool) -> None:
+        """`sent` is what a route's handler lets through, if anything. No step waits for one that is held."""
+        if exchange := self._parked.pop(request, None):
+            self.begin(request, exchange, is_new=exchange not in self.unreported)
+        if exchange := self._open.get(request):
+            exchange.is_mocked = sent is None
+            if sent:
+                exchange.method, exchange.url, exchange.headers = sent.method, sent.url, dict(sent.headers)
+            if is_held:
+                self._parked[request] = exchange
+                self.end(request)
 
     def awaited(self, begun_before: float) -> list[Exchange]:
         now = time.monotonic()

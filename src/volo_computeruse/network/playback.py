@@ -37,6 +37,7 @@ Restore = Callable[[RecordedVisit, Chunk], bytes]
 
 
 class Playback(Handler):
+    has_one_context = True
     patterns = ({"urlPattern": "*"},)
 
     def __init__(self, index: Index, origin: str, redactor: Redactor) -> None:

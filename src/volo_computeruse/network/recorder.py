@@ -32,6 +32,7 @@ _AT_THE_END = 0.1
 
 
 class NetworkRecorder(Handler):
+    has_one_context = True
     patterns = ({"urlPattern": "*"}, {"urlPattern": "*", "requestStage": "Response"})
 
     def __init__(self, origin: str, recorder: ScreenRecorder, seed: str = "") -> None:

@@ -7,6 +7,7 @@ from re import Pattern
 from typing import Any, Generic, Self, TypeVar, overload, type_check_only
 
 from ..core.environment import Environment
+from ..core.errors import PageError
 from .api import Unsupported
 from .assertions import LocatorAssertions, PageAssertions
 from .expectation import Expect
@@ -19,7 +20,140 @@ __all__ = ["AsyncLocator", "AsyncPage", "SyncLocator", "SyncPage", "Unsupported"
 T = TypeVar("T")
 
 @type_check_only
+class SyncAPIRequestContext(SyncApi):
+    def get(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def head(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def post(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def put(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def patch(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def delete(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def fetch(
+        self,
+        url_or_request: str | SyncRequest,
+        *,
+        method: str | None = None,
+        params: Mapping[str, Any] | str | None = None,
+        headers: Mapping[str, str] | None = None,
+        data: Any = None,
+        form: Mapping[str, Any] | None = None,
+        multipart: Mapping[str, Any] | None = None,
+        timeout: float | timedelta | None = None,
+        fail_on_status_code: bool | None = None,
+        ignore_https_errors: bool | None = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+    ) -> SyncAPIResponse: ...
+    def storage_state(
+        self, *, path: str | Path | None = None, indexed_db: bool | None = None, opfs: bool | None = None
+    ) -> dict[str, Any]: ...
+    def dispose(self, *, reason: str | None = None) -> None: ...
+
+@type_check_only
+class SyncAPIResponseAssertions(SyncApi):
+    def to_be_ok(self) -> None: ...
+    def not_to_be_ok(self) -> None: ...
+
+@type_check_only
 class SyncAssertions(SyncApi): ...
+
+@type_check_only
+class SyncBrowser(SyncApi):
+    @property
+    def contexts(self) -> list[SyncBrowserContext]: ...
+    def is_connected(self) -> bool: ...
+    def new_context(self, **settings: Any) -> SyncBrowserContext: ...
+    def new_page(self, **settings: Any) -> SyncPage: ...
+
+@type_check_only
+class SyncDisposable(SyncApi):
+    def __enter__(self) -> Self: ...
+    def __exit__(self, kind: object, error: object, traceback: object) -> None: ...
+    def dispose(self) -> None: ...
+    def close(self) -> None: ...
 
 @type_check_only
 class SyncEmitter(SyncApi):
@@ -35,6 +169,12 @@ class SyncEmitter(SyncApi):
         *,
         timeout: float | timedelta | None = None,
     ) -> SyncWaiter[Any]: ...
+    def expect_console_message(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncConsoleMessage]: ...
     def wait_for_event(
         self,
         event: str,
@@ -96,6 +236,11 @@ class SyncHandleFinder(SyncApi):
     def eval_on_selector_all(self, selector: str, expression: str, arg: Any = None) -> Any: ...
 
 @type_check_only
+class SyncHeard(SyncApi):
+    @property
+    def page(self) -> SyncPage | None: ...
+
+@type_check_only
 class SyncInTab(SyncApi):
     @property
     def page(self) -> SyncPage: ...
@@ -131,21 +276,88 @@ class SyncMouse(SyncApi):
     def wheel(self, delta_x: float, delta_y: float) -> None: ...
 
 @type_check_only
-class SyncResponse(SyncApi):
+class SyncPageSetup(SyncApi):
+    def add_init_script(self, script: str | None = None, *, path: str | Path | None = None) -> None: ...
+    def set_content(
+        self, html: str, *, timeout: float | timedelta | None = None, wait_until: str | None = None
+    ) -> None: ...
+    def set_extra_http_headers(self, headers: Mapping[str, str]) -> None: ...
+    def emulate_media(
+        self,
+        *,
+        media: str | None = None,
+        color_scheme: str | None = None,
+        reduced_motion: str | None = None,
+        forced_colors: str | None = None,
+        contrast: str | None = None,
+    ) -> None: ...
+    def add_style_tag(
+        self, *, url: str | None = None, path: str | Path | None = None, content: str | None = None
+    ) -> SyncElementHandle: ...
+    def add_script_tag(
+        self,
+        *,
+        url: str | None = None,
+        path: str | Path | None = None,
+        content: str | None = None,
+        type: str | None = None,
+    ) -> SyncElementHandle: ...
+    def clear_console_messages(self) -> None: ...
+    def clear_page_errors(self) -> None: ...
+
+@type_check_only
+class SyncRoutable(SyncApi):
+    def route(
+        self, url: str | Pattern[str] | Callable[[str], bool], handler: Callable[..., Any], *, times: int | None = None
+    ) -> SyncDisposable: ...
+    def unroute(
+        self, url: str | Pattern[str] | Callable[[str], bool], handler: Callable[..., Any] | None = None
+    ) -> None: ...
+    def unroute_all(self, *, behavior: str | None = None) -> None: ...
+
+@type_check_only
+class SyncRoute(SyncApi):
     @property
-    def url(self) -> str: ...
-    @property
-    def status(self) -> int: ...
-    @property
-    def frame(self) -> SyncFrame: ...
-    @property
-    def ok(self) -> bool: ...
-    @property
-    def headers(self) -> dict[str, str]: ...
-    def text(self) -> str: ...
-    def body(self) -> bytes: ...
-    def json(self) -> Any: ...
-    def finished(self) -> None: ...
+    def request(self) -> SyncRequest: ...
+    def abort(self, error_code: str | None = None) -> None: ...
+    def continue_(
+        self,
+        *,
+        url: str | None = None,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        post_data: Any = None,
+    ) -> None: ...
+    def fallback(
+        self,
+        *,
+        url: str | None = None,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        post_data: Any = None,
+    ) -> None: ...
+    def fulfill(
+        self,
+        *,
+        status: int | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: str | bytes | None = None,
+        json: Any = None,
+        path: str | Path | None = None,
+        content_type: str | None = None,
+        response: SyncAPIResponse | None = None,
+    ) -> None: ...
+    def fetch(
+        self,
+        *,
+        url: str | None = None,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        post_data: Any = None,
+        max_redirects: int | None = None,
+        max_retries: int | None = None,
+        timeout: float | timedelta | None = None,
+    ) -> SyncAPIResponse: ...
 
 @type_check_only
 class SyncTarget(SyncApi):
@@ -177,6 +389,35 @@ class SyncTarget(SyncApi):
         mask_color: str | None = None,
         style: str | None = None,
     ) -> bytes: ...
+
+@type_check_only
+class SyncWithBody(SyncApi):
+    @property
+    def url(self) -> str: ...
+    @property
+    def status(self) -> int: ...
+    @property
+    def ok(self) -> bool: ...
+    def body(self) -> bytes: ...
+    def text(self) -> str: ...
+    def json(self) -> Any: ...
+
+@type_check_only
+class SyncWithHeaders(SyncApi):
+    def headers_array(self) -> list[dict[str, str]]: ...
+    def all_headers(self) -> dict[str, str]: ...
+    def header_value(self, name: str) -> str | None: ...
+
+@type_check_only
+class SyncAPIResponse(SyncWithBody):
+    @property
+    def status_text(self) -> str: ...
+    @property
+    def headers(self) -> dict[str, str]: ...
+    @property
+    def headers_array(self) -> list[dict[str, str]]: ...
+    def body(self) -> bytes: ...
+    def dispose(self) -> None: ...
 
 @type_check_only
 class SyncActionable(SyncTarget):
@@ -320,18 +561,15 @@ class SyncAriaReader(SyncFinder):
     ) -> Any: ...
 
 @type_check_only
-class SyncBrowserContext(SyncEmitter):
+class SyncConsoleMessage(SyncHeard):
     @property
-    def pages(self) -> list[SyncPage]: ...
-    def new_page(self, *, background: bool | None = None) -> SyncPage: ...
-    def cookies(self, urls: str | Sequence[str] | None = None) -> list[dict[str, Any]]: ...
-    def add_init_script(self, script: str | None = None, *, path: str | Path | None = None) -> None: ...
-    def expect_page(
-        self,
-        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
-        *,
-        timeout: float | timedelta | None = None,
-    ) -> SyncWaiter[SyncPage]: ...
+    def text(self) -> str: ...
+    @property
+    def type(self) -> str: ...
+    @property
+    def location(self) -> dict[str, Any]: ...
+    @property
+    def args(self) -> list[SyncJSHandle]: ...
 
 @type_check_only
 class SyncDialog(SyncInTab):
@@ -554,6 +792,61 @@ class SyncPageAssertions(SyncAssertions):
     def not_to_match_aria_snapshot(self, expected: str, *, timeout: float | timedelta | None = None) -> None: ...
 
 @type_check_only
+class SyncPageTraffic(SyncEmitter):
+    @property
+    def request(self) -> SyncAPIRequestContext: ...
+    def expect_request(
+        self,
+        url_or_predicate: str | Pattern[str] | Callable[[Any], bool | Awaitable[bool]],
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncRequest]: ...
+    def expect_response(
+        self,
+        url_or_predicate: str | Pattern[str] | Callable[[Any], bool | Awaitable[bool]],
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncResponse]: ...
+    def expect_request_finished(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncRequest]: ...
+    def console_messages(self, *, filter: str | None = None) -> list[SyncConsoleMessage]: ...
+    def page_errors(self, *, filter: str | None = None) -> list[PageError]: ...
+    def requests(self) -> list[SyncRequest]: ...
+
+@type_check_only
+class SyncRequest(SyncWithHeaders):
+    @property
+    def url(self) -> str: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def resource_type(self) -> str: ...
+    @property
+    def failure(self) -> str | None: ...
+    @property
+    def redirected_to(self) -> SyncRequest | None: ...
+    @property
+    def existing_response(self) -> SyncResponse | None: ...
+    @property
+    def headers(self) -> dict[str, str]: ...
+    @property
+    def post_data_buffer(self) -> bytes | None: ...
+    @property
+    def post_data(self) -> str | None: ...
+    @property
+    def post_data_json(self) -> Any: ...
+    @property
+    def redirected_from(self) -> SyncRequest | None: ...
+    @property
+    def frame(self) -> SyncFrame: ...
+    def is_navigation_request(self) -> bool: ...
+    def response(self) -> SyncResponse | None: ...
+
+@type_check_only
 class SyncWaiter(SyncApi, Generic[T]):
     def __enter__(self) -> Self: ...
     def __exit__(self, kind: object, error: object, traceback: object) -> None: ...
@@ -562,7 +855,68 @@ class SyncWaiter(SyncApi, Generic[T]):
     def is_done(self) -> bool: ...
 
 @type_check_only
+class SyncWebError(SyncHeard):
+    @property
+    def error(self) -> PageError: ...
+
+@type_check_only
+class SyncBrowserContext(SyncEmitter, SyncRoutable):
+    @property
+    def pages(self) -> list[SyncPage]: ...
+    @property
+    def browser(self) -> SyncBrowser: ...
+    @property
+    def request(self) -> SyncAPIRequestContext: ...
+    def new_page(self, *, background: bool | None = None) -> SyncPage: ...
+    def is_closed(self) -> bool: ...
+    def close(self, *, reason: str | None = None) -> None: ...
+    def cookies(self, urls: str | Sequence[str] | None = None) -> list[dict[str, Any]]: ...
+    def add_cookies(self, cookies: Sequence[Mapping[str, Any]]) -> None: ...
+    def clear_cookies(
+        self,
+        *,
+        name: str | Pattern[str] | None = None,
+        domain: str | Pattern[str] | None = None,
+        path: str | Pattern[str] | None = None,
+    ) -> None: ...
+    def storage_state(
+        self,
+        *,
+        path: str | Path | None = None,
+        indexed_db: bool | None = None,
+        credentials: bool | None = None,
+        opfs: bool | None = None,
+    ) -> dict[str, Any]: ...
+    def set_storage_state(self, storage_state: str | Path | Mapping[str, Any]) -> None: ...
+    def set_extra_http_headers(self, headers: Mapping[str, str]) -> None: ...
+    def grant_permissions(self, permissions: Sequence[str], *, origin: str | None = None) -> None: ...
+    def clear_permissions(self) -> None: ...
+    def set_geolocation(self, geolocation: Mapping[str, float] | None = None) -> None: ...
+    def set_offline(self, offline: bool) -> None: ...
+    def add_init_script(self, script: str | None = None, *, path: str | Path | None = None) -> None: ...
+    def expect_page(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncPage]: ...
+
+@type_check_only
 class SyncQuery(SyncActionable): ...
+
+@type_check_only
+class SyncResponse(SyncWithBody, SyncWithHeaders):
+    @property
+    def request(self) -> SyncRequest: ...
+    @property
+    def status_text(self) -> str: ...
+    @property
+    def headers(self) -> dict[str, str]: ...
+    @property
+    def frame(self) -> SyncFrame: ...
+    def body(self) -> bytes: ...
+    def header_values(self, name: str) -> list[str]: ...
+    def finished(self) -> None: ...
 
 @type_check_only
 class SyncScope(SyncFinder, SyncHandleFinder):
@@ -818,86 +1172,6 @@ class SyncFrame(SyncScope, SyncInTab):
     def is_detached(self) -> bool: ...
     def frame_element(self) -> SyncElementHandle: ...
 
-class SyncPage(SyncScope, SyncAriaReader, SyncEmitter):
-    def __init__(
-        self, environment: Environment, *, base_url: str = "", test_id_attribute: str = "data-testid"
-    ) -> None: ...
-    @property
-    def context(self) -> SyncBrowserContext: ...
-    @property
-    def keyboard(self) -> SyncKeyboard: ...
-    @property
-    def mouse(self) -> SyncMouse: ...
-    @property
-    def main_frame(self) -> SyncFrame: ...
-    @property
-    def frames(self) -> list[SyncFrame]: ...
-    @property
-    def viewport_size(self) -> dict[str, int]: ...
-    def frame(
-        self, name: str | None = None, *, url: str | Pattern[str] | Callable[[str], bool] | None = None
-    ) -> SyncFrame | None: ...
-    def get_by_ref(self, ref: str) -> SyncLocator: ...
-    def reload(
-        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
-    ) -> SyncResponse | None: ...
-    def go_back(
-        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
-    ) -> SyncResponse | None: ...
-    def go_forward(
-        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
-    ) -> SyncResponse | None: ...
-    def set_viewport_size(self, viewport_size: Mapping[str, int]) -> None: ...
-    def screenshot(
-        self,
-        *,
-        full_page: bool | None = None,
-        clip: Mapping[str, float] | None = None,
-        timeout: float | timedelta | None = None,
-        type: str | None = None,
-        path: str | Path | None = None,
-        quality: int | None = None,
-        omit_background: bool | None = None,
-        animations: str | None = None,
-        caret: str | None = None,
-        scale: str | None = None,
-        mask: Sequence[SyncLocator] | None = None,
-        mask_color: str | None = None,
-        style: str | None = None,
-    ) -> bytes: ...
-    def add_init_script(self, script: str | None = None, *, path: str | Path | None = None) -> None: ...
-    def add_locator_handler(
-        self,
-        locator: SyncLocator,
-        handler: Callable[..., Any],
-        *,
-        no_wait_after: bool | None = None,
-        times: int | None = None,
-    ) -> None: ...
-    def remove_locator_handler(self, locator: SyncLocator) -> None: ...
-    def expect_download(
-        self,
-        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
-        *,
-        timeout: float | timedelta | None = None,
-    ) -> SyncWaiter[SyncDownload]: ...
-    def expect_popup(
-        self,
-        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
-        *,
-        timeout: float | timedelta | None = None,
-    ) -> SyncWaiter[SyncPage]: ...
-    def expect_file_chooser(
-        self,
-        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
-        *,
-        timeout: float | timedelta | None = None,
-    ) -> SyncWaiter[SyncFileChooser]: ...
-    def opener(self) -> SyncPage | None: ...
-    def bring_to_front(self) -> None: ...
-    def is_closed(self) -> bool: ...
-    def close(self, *, run_before_unload: bool | None = None, reason: str | None = None) -> None: ...
-
 class SyncLocator(SyncQuery, SyncAriaReader, SyncInTab):
     @property
     def first(self) -> SyncLocator: ...
@@ -960,6 +1234,85 @@ class SyncLocator(SyncQuery, SyncAriaReader, SyncInTab):
         steps: int | None = None,
     ) -> None: ...
 
+class SyncPage(SyncScope, SyncAriaReader, SyncRoutable, SyncPageSetup, SyncPageTraffic):
+    def __init__(
+        self, environment: Environment, *, base_url: str = "", test_id_attribute: str = "data-testid"
+    ) -> None: ...
+    @property
+    def context(self) -> SyncBrowserContext: ...
+    @property
+    def keyboard(self) -> SyncKeyboard: ...
+    @property
+    def mouse(self) -> SyncMouse: ...
+    @property
+    def main_frame(self) -> SyncFrame: ...
+    @property
+    def frames(self) -> list[SyncFrame]: ...
+    @property
+    def viewport_size(self) -> dict[str, int]: ...
+    def frame(
+        self, name: str | None = None, *, url: str | Pattern[str] | Callable[[str], bool] | None = None
+    ) -> SyncFrame | None: ...
+    def get_by_ref(self, ref: str) -> SyncLocator: ...
+    def reload(
+        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
+    ) -> SyncResponse | None: ...
+    def go_back(
+        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
+    ) -> SyncResponse | None: ...
+    def go_forward(
+        self, *, timeout: float | timedelta | None = None, wait_until: str | None = None
+    ) -> SyncResponse | None: ...
+    def set_viewport_size(self, viewport_size: Mapping[str, int]) -> None: ...
+    def screenshot(
+        self,
+        *,
+        full_page: bool | None = None,
+        clip: Mapping[str, float] | None = None,
+        timeout: float | timedelta | None = None,
+        type: str | None = None,
+        path: str | Path | None = None,
+        quality: int | None = None,
+        omit_background: bool | None = None,
+        animations: str | None = None,
+        caret: str | None = None,
+        scale: str | None = None,
+        mask: Sequence[SyncLocator] | None = None,
+        mask_color: str | None = None,
+        style: str | None = None,
+    ) -> bytes: ...
+    def add_locator_handler(
+        self,
+        locator: SyncLocator,
+        handler: Callable[..., Any],
+        *,
+        no_wait_after: bool | None = None,
+        times: int | None = None,
+    ) -> None: ...
+    def remove_locator_handler(self, locator: SyncLocator) -> None: ...
+    def expect_download(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncDownload]: ...
+    def expect_popup(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncPage]: ...
+    def expect_file_chooser(
+        self,
+        predicate: Callable[[Any], bool | Awaitable[bool]] | None = None,
+        *,
+        timeout: float | timedelta | None = None,
+    ) -> SyncWaiter[SyncFileChooser]: ...
+    def opener(self) -> SyncPage | None: ...
+    def bring_to_front(self) -> None: ...
+    def is_closed(self) -> bool: ...
+    def close(self, *, run_before_unload: bool | None = None, reason: str | None = None) -> None: ...
+
 @type_check_only
 class AsyncPageAssertions(PageAssertions):
     not_to_have_title = PageAssertions.to_have_title
@@ -1005,6 +1358,20 @@ class TypedExpect(Expect):
     @overload
     def __call__(self, actual: AsyncPage, message: str | None = None) -> AsyncPageAssertions: ...
     @overload
+    def __call__(self, actual: SyncAPIResponse, message: str | None = None) -> SyncAPIResponseAssertions: ...
+    @overload
     def __call__(self, actual: object, message: str | None = None) -> Any: ...
+    @overload
+    def soft(self, actual: SyncLocator, message: str | None = None) -> SyncLocatorAssertions: ...
+    @overload
+    def soft(self, actual: SyncPage, message: str | None = None) -> SyncPageAssertions: ...
+    @overload
+    def soft(self, actual: AsyncLocator, message: str | None = None) -> AsyncLocatorAssertions: ...
+    @overload
+    def soft(self, actual: AsyncPage, message: str | None = None) -> AsyncPageAssertions: ...
+    @overload
+    def soft(self, actual: SyncAPIResponse, message: str | None = None) -> SyncAPIResponseAssertions: ...
+    @overload
+    def soft(self, actual: object, message: str | None = None) -> Any: ...
 
 expect: TypedExpect

@@ -1,5 +1,6 @@
 """What marks a class as part of the Playwright-shaped surface, and how the rest of Playwright is declined."""
 
+import sys
 from collections.abc import Callable
 from inspect import isfunction
 from operator import attrgetter
@@ -23,7 +24,7 @@ class Unsupported(VoloError, NotImplementedError):
 class Api:
     """An object that users hold. Each public member has the name and meaning that it has in Playwright."""
 
-    _title: ClassVar[str]
+    _title: ClassVar[str] = ""
     """Playwright's name for the class."""
     _lacks: ClassVar[frozenset[str]] = frozenset()
     _sync_twin: Any = None
@@ -34,6 +35,19 @@ class Api:
             if isfunction(member) and not name.startswith("_"):
                 has_options = "options" in member.__annotations__
                 setattr(cls, name, reporting_defects(spelled_out(member) if has_options else member))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """So that `isinstance(locator, Locator)`, on which page objects branch, holds with Playwright's class too."""
+        return playwrights_class("async_api", self._title) or type(self)
+
+    @property
+    def _impl_obj(self) -> NoReturn:
+        raise AttributeError("this is volo's page, and not Playwright's own; import `expect` from volo_computeruse")
+
+
+def playwrights_class(api: str, title: str) -> type | None:
+    return getattr(sys.modules.get(f"playwright.{api}"), title, None)
 
 
 A = TypeVar("A", bound=type[Api])

@@ -22,6 +22,7 @@ from .locator import Locator
 from .options import TextOptions
 from .scripts import FIRST_PAUSE, as_json
 from .selectors import Text
+from .soft import put_off
 from .tab import TabLink
 from .text_match import Matcher, each_matches, has_classes, matcher, some_match_in_order
 
@@ -68,6 +69,7 @@ def _negated(assertion: Assertion) -> Assertion:
 
 class Assertions(Api):
     _wanted = True
+    _is_soft = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -81,6 +83,15 @@ class Assertions(Api):
         self._timeout = timeout
 
     async def _assert(self, claim: str, expected: object, timeout: Timeout | None, judge: Judge) -> None:
+        __tracebackhide__ = True
+        try:
+            await self._retry(claim, expected, timeout, judge)
+        except AssertionError as failure:
+            if not self._is_soft:
+                raise
+            put_off(failure)
+
+    async def _retry(self, claim: str, expected: object, timeout: Timeout | None, judge: Judge) -> None:
         __tracebackhide__ = True
         call = Call(self._tab.environment, "expect", timeout, self._timeout, DEFAULT_MILLISECONDS)
         pause = FIRST_PAUSE
@@ -138,7 +149,7 @@ class PageAssertions(Assertions):
     async def to_have_url(
         self, url_or_reg_exp: Text, *, timeout: Timeout | None = None, ignore_case: bool | None = None
     ) -> None:
-        expected, base_url = url_or_reg_exp, self._tab.session.base_url
+        expected, base_url = url_or_reg_exp, self._tab.context.base_url
         if isinstance(expected, str) and base_url:
             expected = urljoin(base_url, expected)
         matches = matcher(expected, ignore_case)

@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 from .api import Api, unsupported
 from .call import Timeout
+from .console import ConsoleMessage
+from .context_link import ContextLink
 from .listeners import Handler
 from .session import Session
 from .tab import TabLink
@@ -13,8 +15,7 @@ from .waiter import Predicate, Waiter
 class Emitter(Api):
     _events: ClassVar[tuple[str, ...]]
     _session: Session
-    _source: TabLink | Session
-    """A page's tab, or a context's session."""
+    _source: TabLink | ContextLink
 
     def set_default_timeout(self, timeout: Timeout) -> None:
         self._source.timeout = timeout
@@ -39,6 +40,11 @@ class Emitter(Api):
         self._require_awaitable(event)
         return self._waiter("expect_event", event, predicate, timeout)
 
+    def expect_console_message(
+        self, predicate: Predicate | None = None, *, timeout: Timeout | None = None
+    ) -> Waiter[ConsoleMessage]:
+        return self._waiter("expect_console_message", "console", predicate, timeout)
+
     async def wait_for_event(
         self, event: str, predicate: Predicate | None = None, *, timeout: Timeout | None = None
     ) -> Any:
@@ -47,11 +53,12 @@ class Emitter(Api):
 
     def _waiter(self, method: str, event: str, predicate: Predicate | None, timeout: Timeout | None) -> Waiter[Any]:
         call = self._source.call(f"{self._title}.{method}", timeout)
-        return Waiter(self._session, self._source, call, event, predicate)
+        return Waiter(self._source, call, event, predicate)
 
     def _listen(self, event: str, handler: Handler, *, once: bool) -> None:
         self._require(event)
         self._source.listeners.add(event, handler, once=once)
+        self._session.hearing.want(event)
         if event == "dialog":
             self._session.route_dialogs()
 

@@ -1,6 +1,5 @@
-"""The objects that events and navigations hand to the user."""
+"""The objects that events hand to the user."""
 
-import json
 import uuid
 from collections.abc import Coroutine
 from dataclasses import replace
@@ -9,67 +8,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core import events
 from ..core.errors import page_error
-from ..core.tree import Pairs
 from .api import Api, read_only, shaped_like, unsupported
 from .call import Timeout
 from .files import Files
+from .listeners import nothing
+from .network import Response
 from .tab import InTab, TabLink
 
 if TYPE_CHECKING:
-    from .frame import Frame
     from .handle import ElementHandle
-
-
-@shaped_like(
-    "Response",
-    lacks="""all_headers header_value header_values headers_array http_version security_details server_addr""",
-    lacks_properties="from_service_worker request status_text",
-)
-class Response(Api):
-    url: str = read_only("_url")
-    status: int = read_only("_status")
-    frame: "Frame" = read_only("_tab.page.main_frame")
-
-    def __init__(self, tab: TabLink, status: int, headers: Pairs | None = None) -> None:
-        self._tab, self._headers = tab, headers
-        self._status, self._load = status, tab.loads
-        self._url = tab.url.partition("#")[0]
-
-    def __repr__(self) -> str:
-        return f"<Response url={self._url!r} status={self._status}>"
-
-    @property
-    def ok(self) -> bool:
-        return self._status == 0 or 200 <= self._status < 300
-
-    @property
-    def headers(self) -> dict[str, str]:
-        if self._headers is None:
-            raise unsupported("Response.headers of this page", "they were not recorded")
-        return dict(self._headers)
-
-    async def text(self) -> str:
-        call = self._tab.untimed_call("Response.text")
-        await self._tab.observe(call)
-        if self._tab.loads != self._load:
-            raise unsupported("Reading a response after its page was left", "read it first")
-        action = events.ActionEvent(kind="evaluate", options={"call": "body"})
-        return str((await self._tab.session.act(call, action)).value)
-
-    async def body(self) -> bytes:
-        return (await self.text()).encode()
-
-    async def json(self) -> Any:
-        return json.loads(await self.text())
-
-    async def finished(self) -> None:
-        """An action returns only once its document has loaded."""
-
-
-def response_to(tab: TabLink, outcome: events.Outcome) -> Response | None:
-    if not outcome.loaded or outcome.status is None:
-        return None
-    return Response(tab, outcome.status, outcome.headers)
 
 
 class Navigation(NamedTuple):
@@ -102,11 +49,7 @@ class Dialog(InTab):
         if self._answer:
             raise page_error(f"Dialog.{verb}: Cannot {verb} dialog which is already handled!")
         self._answer = replace(self._asked, accepted=verb == "accept", text=text)
-        return _nothing()
-
-
-async def _nothing() -> None:
-    pass
+        return nothing()
 
 
 @shaped_like("Download")

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import Any
 
-from .api import unsupported
-from .assertions import LocatorAssertions, PageAssertions
+from .api_requests import APIResponse, APIResponseAssertions
+from .assertions import Assertions, LocatorAssertions, PageAssertions
 from .locator import Locator
 from .page import AsyncPage
 from .sync import SyncApi, to_async, to_sync
@@ -14,23 +14,28 @@ class Expect:
     _timeout: float | None = None
 
     def __call__(self, actual: Any, message: str | None = None) -> Any:
-        subject = to_async(actual)
-        if isinstance(subject, Locator):
-            assertions: object = LocatorAssertions(subject, message, self._timeout)
-        elif isinstance(subject, AsyncPage):
-            assertions = PageAssertions(subject._tab, "", message, self._timeout)
-        else:
-            return self._playwrights(actual)(actual, message)
-        return to_sync(assertions) if isinstance(actual, SyncApi) else assertions
+        return self._assertions(actual, message, is_soft=False) or self._playwrights(actual)(actual, message)
+
+    def soft(self, actual: Any, message: str | None = None) -> Any:
+        return self._assertions(actual, message, is_soft=True) or self._playwrights(actual).soft(actual, message)
 
     def set_options(self, timeout: float | None = None) -> None:
         """Sets how many milliseconds assertions retry for. None restores the default."""
         self._timeout = timeout
 
-    def soft(self, actual: Any, message: str | None = None) -> Any:
-        if isinstance(to_async(actual), Locator | AsyncPage):
-            raise unsupported("expect.soft")
-        return self._playwrights(actual).soft(actual, message)
+    def _assertions(self, actual: Any, message: str | None, *, is_soft: bool) -> Any:
+        """None for anything that is not ours."""
+        assertions: Assertions | APIResponseAssertions
+        if isinstance(subject := to_async(actual), Locator):
+            assertions = LocatorAssertions(subject, message, self._timeout)
+        elif isinstance(subject, AsyncPage):
+            assertions = PageAssertions(subject._tab, "", message, self._timeout)
+        elif isinstance(subject, APIResponse):
+            assertions = APIResponseAssertions(subject, message)
+        else:
+            return None
+        assertions._is_soft = is_soft
+        return to_sync(assertions) if isinstance(actual, SyncApi) else assertions
 
     def _playwrights(self, actual: object) -> Any:
         package = ".".join(type(actual).__module__.split(".")[:2])

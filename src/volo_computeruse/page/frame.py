@@ -12,9 +12,10 @@ from ..dom import text
 from ..dom.text.relations import document_of
 from .api import decline, read_only, shaped_like, unsupported
 from .call import Call, NotYet, Timeout, in_milliseconds
-from .event_objects import JSHandle, Response, response_to
+from .event_objects import JSHandle
 from .handle import ElementHandle, HandleFinder
 from .locator import Finder
+from .network import Response, response_to
 from .options import DragOptions
 from .query import Query, Root
 from .same_element import Tracked
@@ -90,7 +91,7 @@ class Scope(Finder, HandleFinder):
     ) -> Response | None:
         call = self._navigation_call("goto", timeout, wait_until)
         decline(call.name, referer=referer)
-        if address := absolute(self._tab.session.base_url, call.text("url", url)):
+        if address := absolute(self._tab.context.base_url, call.text("url", url)):
             return await self._navigate(call, "navigate", address)
         await self._tab.observe(call)
         failure = call.failure("Protocol error (Page.navigate): Cannot navigate to invalid URL")
@@ -99,14 +100,14 @@ class Scope(Finder, HandleFinder):
     def expect_navigation(
         self, *, url: UrlPattern | None = None, wait_until: str | None = None, timeout: Timeout | None = None
     ) -> Waiter[Response | None]:
-        call, session = self._navigation_call("expect_navigation", timeout, wait_until), self._tab.session
-        return Waiter(session, self._tab, call, "navigation", lambda to: url_matches(session.base_url, to.url, url))
+        call, base_url = self._navigation_call("expect_navigation", timeout, wait_until), self._tab.context.base_url
+        return Waiter(self._tab, call, "navigation", lambda to: url_matches(base_url, to.url, url))
 
     async def wait_for_url(
         self, url: UrlPattern, *, wait_until: str | None = None, timeout: Timeout | None = None
     ) -> None:
         def probe(screen: Screen) -> None:
-            if not url_matches(self._tab.session.base_url, self.url, url):
+            if not url_matches(self._tab.context.base_url, self.url, url):
                 raise NotYet(f"navigation to {url!r}")
 
         await self._tab.until(self._tab.navigation_call(f"{self._title}.wait_for_url", timeout, wait_until), probe)

@@ -1,7 +1,7 @@
 """Event handlers, as `on` and `once` register them."""
 
 from collections.abc import Callable
-from inspect import isawaitable, signature
+from inspect import Parameter, isawaitable, signature
 from typing import Any
 
 Handler = Callable[..., Any]
@@ -28,12 +28,17 @@ class Listeners:
         return handlers
 
 
-async def run_handler(handler: Handler, value: object) -> None:
-    """Handlers may be sync or async, and may leave out the argument."""
+async def run_handler(handler: Handler, *values: object) -> None:
+    """Handlers may be sync or async, and may leave out the last arguments."""
     try:
-        takes_value = bool(signature(handler).parameters)
+        kinds = [each.kind for each in signature(handler).parameters.values()]
     except ValueError:  # some built-ins have no signature
-        takes_value = True
-    result = handler(value) if takes_value else handler()
+        kinds = [Parameter.POSITIONAL_ONLY]
+    count = len(values) if Parameter.VAR_POSITIONAL in kinds else sum(kind < Parameter.VAR_POSITIONAL for kind in kinds)
+    result = handler(*values[:count])
     if isawaitable(result):
         await result
+
+
+async def nothing() -> None:
+    """For a method that has done its work before it is awaited."""

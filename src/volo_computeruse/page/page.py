@@ -1,7 +1,6 @@
 """The page."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Unpack
 
 from ..core.environment import Environment
@@ -10,55 +9,56 @@ from ..core.tree import DOCUMENT, Element
 from .api import decline, read_only, shaped_like
 from .call import Timeout
 from .context import BrowserContext
-from .emitter import Emitter
-from .event_objects import Download, FileChooser, Response
+from .event_objects import Download, FileChooser
 from .frame import Frame, Scope
 from .handle import ElementHandle
 from .input import Keyboard, Mouse
 from .listeners import Handler
 from .locator import AriaReader, Locator
+from .network import Response
 from .options import ScreenshotOptions
+from .routes import Routable
 from .screenshots import Output, clipped, taken
-from .scripts import init_script
 from .session import Session
+from .setup import PageSetup
 from .sync import SyncApi, mirrors, to_sync
 from .tab import LocatorHandler, TabLink
+from .traffic import PageTraffic
 from .urls import UrlPattern, url_matches
 from .waiter import Predicate, Waiter
 
 
 @shaped_like(
     "Page",
-    lacks="""add_script_tag add_style_tag cancel_pick_locator clear_console_messages clear_page_errors
-    console_messages emulate_media evaluate_handle expect_console_message expect_request expect_request_finished
-    expect_response expect_websocket expect_worker expose_binding expose_function hide_highlight page_errors pause pdf
-    pick_locator request_gc requests route route_from_har route_web_socket set_content set_extra_http_headers tap
-    unroute unroute_all""",
-    lacks_properties="clock local_storage request screencast session_storage touchscreen video webmcp workers",
+    lacks="""cancel_pick_locator evaluate_handle expect_websocket expect_worker expose_binding expose_function
+    hide_highlight pause pdf pick_locator request_gc route_from_har route_web_socket tap""",
+    lacks_properties="clock local_storage screencast session_storage touchscreen video webmcp workers",
 )
-class AsyncPage(Scope, AriaReader, Emitter):
+class AsyncPage(Scope, AriaReader, Routable, PageSetup, PageTraffic):
     """Playwright's async page, over any environment. It is bound to the tab that is current when it is made."""
 
-    _events = ("close", "dialog", "domcontentloaded", "download", "load", "popup")
-    context: BrowserContext = read_only("_context")
+    _events = (
+        *("close", "console", "dialog", "domcontentloaded", "download", "load", "pageerror", "popup"),
+        *("request", "requestfailed", "requestfinished", "response"),
+    )
+    context: BrowserContext = read_only("_tab.context.public")
     keyboard: Keyboard = read_only("_keyboard")
     mouse: Mouse = read_only("_mouse")
     main_frame: Frame = read_only("_frame")
 
     def __init__(self, environment: Environment, *, base_url: str = "", test_id_attribute: str = "data-testid") -> None:
-        session = Session(environment, base_url, test_id_attribute, self._sibling)
-        self._bind(session.tabs[environment.screen.tab], BrowserContext(session))
+        session = Session(environment, base_url, test_id_attribute, self._sibling, BrowserContext)
+        self._bind(session.tabs[environment.screen.tab])
 
     def _sibling(self, tab: TabLink) -> "AsyncPage":
         page = object.__new__(AsyncPage)
-        page._bind(tab, self._context)
+        page._bind(tab)
         return page
 
-    def _bind(self, tab: TabLink, context: BrowserContext) -> None:
+    def _bind(self, tab: TabLink) -> None:
         tab.page = self
         self._tab = self._source = tab
         self._session = tab.session
-        self._context = context
         self._frame = Frame(tab)
         self._child_frames: list[Frame] = []
         self._keyboard = Keyboard(tab)
@@ -80,7 +80,7 @@ class AsyncPage(Scope, AriaReader, Emitter):
         if not name and not url:
             raise AssertionError("frame() needs a name or a url")
         for frame in self.frames:
-            if frame.name == name if name else url_matches(self._session.base_url, frame.url, url):
+            if frame.name == name if name else url_matches(self._tab.context.base_url, frame.url, url):
                 return frame
         return None
 
@@ -120,10 +120,6 @@ class AsyncPage(Scope, AriaReader, Emitter):
             return output.deliver(pixels)
         size = pixels.image().size if full_page else screen.viewport
         return output.deliver(pixels, clipped(call, (clip["x"], clip["y"], clip["width"], clip["height"]), size))
-
-    async def add_init_script(self, script: str | None = None, *, path: str | Path | None = None) -> None:
-        call = self._tab.untimed_call("Page.add_init_script")
-        await self._tab.perform(call, init_script(call, "page_script", script, path))
 
     async def add_locator_handler(
         self, locator: Locator, handler: Handler, *, no_wait_after: bool | None = None, times: int | None = None

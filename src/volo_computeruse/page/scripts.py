@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from ..core.events import ActionEvent
 from .api import unsupported
 from .call import Call
 from .selectors import quoted
@@ -31,9 +30,13 @@ def script_options(call: Call, arg: object) -> dict[str, JsonValue]:
     return {} if arg is None else {"arg": as_json(call, arg)}
 
 
-def init_script(call: Call, scope: str, script: str | None, path: str | Path | None) -> ActionEvent:
-    source = Path(path).read_text("utf-8") if path else call.text("script", script)
-    return ActionEvent(kind="evaluate", value=source, options={"call": scope})
+def setting(call: Call, **arguments: object) -> dict[str, JsonValue]:
+    """The options of a call that is passed on to Playwright as it is."""
+    return {"with": as_json(call, {name: value for name, value in arguments.items() if value is not None})}
+
+
+def init_script(call: Call, script: str | None, path: str | Path | None) -> str:
+    return Path(path).read_text("utf-8") if path else call.text("script", script)
 
 
 def in_frame(expression: str) -> str:

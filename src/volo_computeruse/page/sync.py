@@ -7,7 +7,7 @@ from types import CoroutineType
 from typing import Any, TypeVar
 
 from ..core.environment import run_sync
-from .api import Api
+from .api import Api, playwrights_class
 
 SPECIAL_METHODS = {"__aenter__": "__enter__", "__aexit__": "__exit__"}
 
@@ -19,6 +19,15 @@ class SyncApi:
 
     def __repr__(self) -> str:
         return repr(self._async)
+
+    def __str__(self) -> str:
+        return str(self._async)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return playwrights_class("sync_api", self._async._title) or type(self)
+
+    _impl_obj = Api._impl_obj
 
 
 S = TypeVar("S", bound=type[SyncApi])

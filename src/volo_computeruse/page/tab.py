@@ -13,8 +13,10 @@ from .call import CLOSED, Call, NotYet, Timeout
 from .listeners import Handler, Listeners, run_handler
 
 if TYPE_CHECKING:
+    from .context_link import ContextLink
     from .locator import Locator
     from .page import AsyncPage
+    from .routes import RouteEntry
     from .session import Session
 
 T = TypeVar("T")
@@ -29,9 +31,10 @@ class LocatorHandler:
 
 
 class TabLink:
-    def __init__(self, session: "Session", tab: Tab) -> None:
-        self.session = session
-        self.environment = session.environment
+    def __init__(self, context: "ContextLink", tab: Tab) -> None:
+        self.context = context
+        self.session: Session = context.session
+        self.environment = self.session.environment
         self.id = tab.id
         self.opener = tab.opener
         self.last_url = tab.url
@@ -42,6 +45,7 @@ class TabLink:
         self.timeout: Timeout | None = None
         self.navigation_timeout: Timeout | None = None
         self.listeners = Listeners()
+        self.routes: list[RouteEntry] = []
         self.locator_handlers: list[LocatorHandler] = []
         self._in_locator_handler = False
         self._last_screen: Screen | None = None
@@ -67,15 +71,15 @@ class TabLink:
         return self._last_screen
 
     def call(self, name: str, timeout: Timeout | None = None) -> Call:
-        return Call(self.environment, name, timeout, self.timeout, self.session.timeout)
+        return Call(self.environment, name, timeout, self.timeout, self.context.timeout)
 
     def untimed_call(self, name: str) -> Call:
         """For calls that take no timeout in Playwright, and so ignore a short default one."""
         return Call(self.environment, name)
 
     def navigation_call(self, name: str, timeout: Timeout | None, wait_until: str | None) -> Call:
-        session = self.session
-        defaults = self.navigation_timeout, self.timeout, session.navigation_timeout, session.timeout
+        context = self.context
+        defaults = self.navigation_timeout, self.timeout, context.navigation_timeout, context.timeout
         call = Call(self.environment, name, timeout, *defaults)
         call.choice("wait_until", wait_until, "load", "domcontentloaded", "networkidle", "commit")
         return call

@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Generic, Self, TypeVar
 
+from ..core.signals import NETWORK
 from .api import Api, shaped_like, unsupported
 from .call import CLOSED, Call
+from .context_link import ContextLink
 from .event_objects import Navigation
-from .session import Session
 from .sync import to_async
 from .tab import TabLink
 
@@ -18,10 +19,8 @@ Predicate = Callable[[Any], bool | Awaitable[bool]]
 class Waiter(Api, Generic[T]):
     """Listens from the moment it is made, and waits on leaving the block if the event has not come by then."""
 
-    def __init__(
-        self, session: Session, source: TabLink | Session, call: Call, event: str, predicate: Predicate | None
-    ) -> None:
-        self._session = session
+    def __init__(self, source: TabLink | ContextLink, call: Call, event: str, predicate: Predicate | None) -> None:
+        self._session = source.session
         self._tab = source if isinstance(source, TabLink) else None
         self._listeners = source.listeners
         self._call = call
@@ -29,6 +28,8 @@ class Waiter(Api, Generic[T]):
         self._predicate = predicate
         self._caught: list[T] = []
         self._listeners.add(event, self._offer)
+        self._session.hearing.want(event)
+        self._began_at = self._session.actions
 
     async def __aenter__(self) -> Self:
         await self._session.observe()
@@ -37,6 +38,8 @@ class Waiter(Api, Generic[T]):
 
     async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
         if error is None:
+            if self._began_at == self._session.actions:  # so the block is about what the call before it began
+                await self._offer_late_signals()
             await self._result()
         self._listeners.remove(self._event, self._offer)
 
@@ -54,6 +57,7 @@ class Waiter(Api, Generic[T]):
         if await wanted if isinstance(wanted, Awaitable) else wanted:
             caught: Any = value.response if isinstance(value, Navigation) else to_async(value)
             self._caught.append(caught)
+            self._session.hearing.claim()
             self._session.unclaimed[:] = [
                 entry for entry in self._session.unclaimed if entry != (self._listeners, self._event, caught)
             ]
@@ -62,7 +66,12 @@ class Waiter(Api, Generic[T]):
         for listeners, event, value in tuple(self._session.unclaimed):
             if listeners is self._listeners and event == self._event:
                 await self._offer(self._session.present(value))
+        await self._offer_late_signals()
         return await self._result()
+
+    async def _offer_late_signals(self) -> None:
+        for value in () if self._caught else await self._session.hearing.late(self._listeners, self._event):
+            await self._offer(self._session.present(value))
 
     async def _result(self) -> T:
         try:
@@ -76,7 +85,7 @@ class Waiter(Api, Generic[T]):
 
     async def _look(self) -> None:
         # Loads and downloads are reported for the current tab only.
-        if self._tab and self._event not in ("close", "popup"):
+        if self._tab and self._event not in ("close", "popup", "console", "pageerror", *NETWORK):
             await self._tab.observe(self._call)
         else:
             await self._session.observe()

@@ -19,6 +19,7 @@ _ORDINARY = re.compile(r".{0,7}|[a-z_-]{0,15}|/.*|\w+://.*", re.S)
 _WORDS = re.compile(r"(?=.{0,40}$)[A-Z]?[a-z]{1,15}(?:(?:[ +/_-]|%20|%2F)[A-Z]?[a-z]{1,15})*")
 _GIVEN_NAME = re.compile("auth|token|secret|key|pass|sess|sign|cred|access|preview", re.I)
 _DESCRIPTIVE = re.compile("accept.*|content-type|user-agent|origin|referer|cache-control", re.I)
+_SETTING = re.compile(r"(?=.{0,15}$)(?:[A-Za-z][a-z]*(?:[_-][A-Za-z]+)*[_-]?)?\d{0,3}|[A-Za-z_-]{0,8}")
 _LONG = 16
 _SWITCHES = frozenset({"", '""', "0", "1", "true", "false"})
 _FIELD_NAME = re.compile(r"(?:token|secret|jwt|api.?key|password|authorization|session.?(?:id|key)?)$", re.I)
@@ -56,6 +57,12 @@ def is_preference(name: str, value: str) -> bool:
         and not _COOKIE_NAME.search(name)
         and bool(_ORDINARY.fullmatch(value) or _WORDS.fullmatch(value))
     )
+
+
+def is_setting(name: str, value: str) -> bool:
+    """Whether a cookie or a stored item that the agent reads or sets may be kept, as `variant=blue_2` may."""
+    may_sign_in = is_token_name(name) or _COOKIE_NAME.search(name) or _FIELD_NAME.search(name)
+    return not may_sign_in and bool(_SETTING.fullmatch(value) or _WORDS.fullmatch(value))
 
 
 def in_fields(fields: Iterable[tuple[str, str]]) -> Iterator[str]:

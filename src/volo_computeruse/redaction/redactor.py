@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from urllib.parse import quote_plus, unquote, unquote_plus
 
 from ..core.events import ActionEvent, Outcome
 from ..core.messages import Message
 from ..core.screen import Screen
 from ..core.tree import TEXT, Box, Element, Flag
-from . import issued
+from . import credentials, issued
+from .calls import PASSWORD_NAME, CallRedactor
 from .files import file_holds
 from .issued import Sighting
 from .screens import scrub_screen
@@ -17,10 +19,10 @@ from .secrets import ISSUED, TOKEN, Secrets, digest_token, is_stand_in, length_t
 
 TEXT_ENTRY = frozenset({"type", "keystrokes", "insert_text"})
 KEYS = frozenset({"key", "key_down", "key_up"})
-PASSWORD_NAME = re.compile(r"passw(?:or)?d|pwd|passphrase|passcode|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
 _CHARACTER_KEY = re.compile(r"(?:Shift\+)?(?:(.)|Key([A-Z])|Digit(\d)|(Space))", re.S)
 _USER_AND_PASSWORD = re.compile(r"(?<=://)[^/?#@\s:]*:([^/?#@\s]+)@")
 _QUERY_VALUE = re.compile(r"(?<=[=/])[^&#/?=]+")
+_COOKIE_PAIR = re.compile(r"(?<![^\s;\"'])[^\s;=\"']+=(?:\"[^\"]*\"|[^\s;\"']*)")
 _SHORTEST_SCRUBBED = 4
 _SURELY_NOT_A_WORD = 10
 _TELLING_PREFIX = 6
@@ -79,6 +81,7 @@ class Redactor:
         """The last keys, as far as they spell the start of a named secret."""
         self._typed_by_key = ""
         """The secret text of the current action, of which a page may send each beginning."""
+        self.calls = CallRedactor(secrets, self.note_password, self._passwords)
 
     @property
     def has_secrets(self) -> bool:
@@ -86,6 +89,7 @@ class Redactor:
 
     def action(self, action: ActionEvent, before: Screen | None) -> ActionEvent:
         """Call this before the action is done, with the unredacted screen. With none, the selector must tell."""
+        action = self.calls.action(action) if action.call else action
         value, text = action.value, text_of(action)
         if action.kind == "navigate":  # what the agent brings, it may have picked
             self._learn({each.value: digest_token(each.value) for each in self._unknown(issued.in_text(value))})
@@ -129,13 +133,15 @@ class Redactor:
         )
         failure = outcome.failure
         clean = replace(
-            outcome,
+            self.calls.outcome(outcome),
             failure=failure and replace(failure, message=self.secrets.scrub_cut_short(failure.message)),
             messages=tuple(map(self._message, outcome.messages)),
             fetched=tuple(map(self._without_beginnings, outcome.fetched)),
             downloads=downloads,
             value=map_text(outcome.value, self._without_cookies),
         )
+        if clean.signals:
+            clean = replace(clean, signals=map_text(clean.signals, partial(self._without_cookies, keeps_settings=True)))
         return map_text(clean, self.text)
 
     def learn_credentials(self, cookies: Iterable[str], keys: Iterable[str]) -> Secrets | None:
@@ -227,9 +233,13 @@ class Redactor:
                     text = re.sub(rf"(?<=[?&]){re.escape(pair)}(?![^&#])", f"{name}={length_token(value)}", text)
         return self.secrets.scrub(_USER_AND_PASSWORD.sub("", text) if "@" in text else text)
 
-    def _without_cookies(self, text: str) -> str:
-        parts = text.split("; ")
-        return "; ".join(f"{part.partition('=')[0]}={ISSUED}" if part in self._cookie_pairs else part for part in parts)
+    def _without_cookies(self, text: str, *, keeps_settings: bool = False) -> str:
+        def hidden(pair: re.Match[str]) -> str:
+            name, _, value = pair[0].partition("=")
+            is_kept = pair[0] not in self._cookie_pairs or (keeps_settings and credentials.is_setting(name, value))
+            return pair[0] if is_kept else f"{name}={ISSUED}"
+
+        return _COOKIE_PAIR.sub(hidden, text) if "=" in text else text
 
     def _without_beginnings(self, url: str) -> str:
         def hidden(part: re.Match[str]) -> str:

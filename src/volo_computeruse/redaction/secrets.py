@@ -192,7 +192,8 @@ def map_text(value: T, change: Callable[[str], str]) -> T:
     elif isinstance(value, tuple) and hasattr(value, "_make"):
         changed = value._make(map_text(item, change) for item in value)
     elif is_dataclass(value) and not isinstance(value, type):
-        names = (field.name for field in fields(value) if field.compare and not field.metadata.get("fixed"))
+        texts = (field for field in fields(value) if field.compare or field.metadata.get("text"))
+        names = (field.name for field in texts if not field.metadata.get("fixed"))
         changed = replace(value, **{name: map_text(getattr(value, name), change) for name in names})
     result: T = changed
     return result

@@ -78,10 +78,13 @@ class Cursor:
         self._asked.update(edge.asks)
         self.taken.append(edge)
 
-    def find(self, key: Key, target: str) -> Found | None:
+    def find(self, key: Key, target: str, *, as_recorded: bool = False) -> Found | None:
+        """With `as_recorded`, only a run with just this history can answer."""
         own = self.vertex.edges.get(key, []) if self.exact else []
         if own and (self.infer or any(target in edge.targets for edge in own)):
             return self._found(own, key, target, exact=True)
+        if as_recorded:
+            return None
         if key.kind in ("back", "forward"):
             found = backs(self.graph, self.vertex, key, self._departure) if self.infer and not self.draft else []
             return Found(found, inference=BACK_ELSEWHERE) if found else None

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import RecordingError
-from ..core.events import ActionEvent, Dialog, Failure, Outcome
+from ..core.events import UNREAD, ActionEvent, Dialog, Failure, Outcome
 from ..core.gap import Gap, UnseenAction
 from ..core.screen import Screen
+from ..core.signals import RouteHandler, Signal
 from ..core.tree import Flag
 from ..core.trouble import RELEASED
 from ..core.urls import is_loopback, origin_of, relative_to
@@ -23,6 +24,7 @@ from .nearest import nearest
 from .presenter import Presenter
 from .remedies import INFERENCE_IS_OFF, Remedies
 from .repeats import repeated_writes
+from .routes import StepRoutes
 
 T = TypeVar("T")
 LOOK_SECONDS = 0.01
@@ -42,6 +44,11 @@ class ReplayEnvironment:
         self._typed: dict[str, str] = {}
         self._presented: tuple[Screen, Screen] | None = None
         self._dialog_handler: DialogHandler | None = None
+        self._routes: StepRoutes | None = None
+        """Set while the route handlers run."""
+        self._route_handler: RouteHandler | None = None
+        self._signals: list[Signal] = []
+        self._calls = Redactor(Secrets(secrets.named))
         self._dwell = 0.0
         self._ahead = 0.0
         """How much sooner than recorded the changes since the last action were shown."""
@@ -87,6 +94,13 @@ class ReplayEnvironment:
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self._dialog_handler = handler
 
+    def take_signals(self) -> Sequence[Signal]:
+        signals, self._signals = self._signals, []
+        return signals
+
+    def answer_routes(self, handler: RouteHandler) -> None:
+        self._route_handler = handler
+
     def note_read(self, call: str) -> None:
         if not self._cursor.infer:
             miss = Miss("unrecorded", "reads are inferred from the stored screen, and inference is off")
@@ -115,6 +129,9 @@ class ReplayEnvironment:
         return self.screen
 
     async def wait(self, seconds: float) -> Outcome:
+        if self._routes:  # a handler sleeps, in the middle of a step
+            self.now += seconds
+            return Outcome()
         until = self._dwell + seconds
         changes, due = self._cursor.changes(), self._cursor.vertex.due
         if changes and changes[0].step.seconds <= until:
@@ -149,6 +166,9 @@ class ReplayEnvironment:
             return await self._end(action)
         if action.trouble.name == RELEASED:
             return await self._release()
+        if action.call == "detail":
+            what = f"read the {action.options['read']} of {self._calls.shown(str(action.options['of']))}"
+            raise self._gap(_WAIT, Miss("unrecorded", "no recorded run read that"), action=what)
         opening, self._opening = self._opening, None
         if action.element is None and not (opening and action.kind == "navigate"):
             await self.observe()
@@ -199,7 +219,9 @@ class ReplayEnvironment:
     async def _answer(self, action: ActionEvent, keys: Sequence[Key]) -> Outcome:
         cursor, target = self._cursor, self._secrets.scrub(action.target)
         while True:
-            if found := next(filter(None, (cursor.find(key, target) for key in keys)), None):
+            if found := next(
+                filter(None, (cursor.find(key, target, as_recorded=action.asks_for_history) for key in keys)), None
+            ):
                 return await self._follow(action, found)
             if any(cursor.fill_plain_field(key) for key in keys):
                 self.on_inference(PLAIN_FIELD)
@@ -234,7 +256,8 @@ class ReplayEnvironment:
         return outcome
 
     async def _follow(self, action: ActionEvent, found: Found) -> Outcome:
-        edge = self._cursor.choose(replace(found, edges=await self._by_dialog_answers(action, found.edges)))
+        edges = await self._by_rulings(action, await self._by_dialog_answers(action, found.edges))
+        edge = self._cursor.choose(replace(found, edges=edges))
         if isinstance(edge, Miss):
             raise self._gap(action, edge, repeats=self._repeats(key_of(action, "")))
         if found.inference:
@@ -245,7 +268,23 @@ class ReplayEnvironment:
         self._cursor.follow(edge, action.kind, exact=found.exact, inference=found.inference)
         if self.listener:
             self.listener(self._cursor.screen, edge.outcome)
+        signals = self._present_traffic(edge.signals, edge) if edge.outcome.signals else ()
+        if action.asks_for_history:
+            return replace(self._shown(edge), signals=signals)
+        self._signals += signals
         return self._shown(edge)
+
+    async def _by_rulings(self, action: ActionEvent, edges: Sequence[Edge]) -> Sequence[Edge]:
+        if not any(edge.outcome.routed for edge in edges):
+            return edges
+        self._routes = StepRoutes(self._route_handler, self._secrets, self._present_traffic)
+        try:
+            agreeing = await self._routes.agreeing(edges)
+        finally:
+            self._routes = None
+        if isinstance(agreeing, Miss):
+            raise self._gap(action, agreeing)
+        return agreeing
 
     async def _by_dialog_answers(self, action: ActionEvent, edges: Sequence[Edge]) -> Sequence[Edge]:
         """Put each recorded dialog to the agent, and keep the edges where it was answered the same way."""
@@ -264,13 +303,22 @@ class ReplayEnvironment:
         return edges
 
     def _shown(self, edge: Edge) -> Outcome:
-        outcome = edge.outcome
+        outcome = (
+            replace(edge.outcome, signals=(), routed=())
+            if edge.outcome.signals or edge.outcome.routed
+            else edge.outcome
+        )
+        if edge.step.event.call and outcome.value is not None:
+            return replace(self._present_traffic(outcome, edge), writes=outcome.writes)
         if outcome.value is None and not (outcome.downloads or outcome.dialogs or outcome.failure):
             return replace(outcome, headers=self._present(outcome.headers, edge)) if outcome.headers else outcome
         return replace(self._present(outcome, edge), writes=outcome.writes)
 
     def _present(self, stored: T, edge: Edge) -> T:
         return self._presenter.value(stored, edge.after.screen.origin, self._origin, self._typed)
+
+    def _present_traffic(self, stored: T, edge: Edge) -> T:
+        return self._presenter.traffic(stored, edge.after.screen.origin, self._origin, self._typed)
 
     def _keys(self, action: ActionEvent) -> list[Key]:
         """The action as the recording might have it: text in a password field is there by its length alone."""
@@ -283,6 +331,10 @@ class ReplayEnvironment:
             return [
                 key_of(action, origin)._replace(value=each) for each in (self._secrets.scrub(address.value), hidden)
             ]
+        if action.call:
+            key = key_of(self._calls.action(action, None), self._origin or self._cursor.screen.origin)
+            recorded = (each for each in self._cursor.vertex.edges if each._replace(value=UNREAD) == key)
+            return [key, *recorded] if action.value == UNREAD else [key]
         key = key_of(action, "")
         if self._secrets.named:
             key = key._replace(value=self._secrets.scrub(key.value), options=self._secrets.scrub(key.options))
@@ -311,6 +363,7 @@ class ReplayEnvironment:
         if field is None or not field.has(Flag.SECRET) or not field.value:
             return
         self._typed[path], self._presented = text, None
+        self._calls.note_password(text)
         entered_in_parts = action.kind != "type" and self._cursor.taken[-1].key.value.startswith("<password:")
         if entered_in_parts and "<secret:" in field.value and self._secrets.scrub(text) != field.value:
             raise self._gap(

@@ -14,6 +14,7 @@ from ..core.events import ActionEvent, Outcome
 from ..core.messages import UNSEEN
 from ..core.noise import steady_words
 from ..core.screen import Screen
+from ..core.signals import Signal
 from ..core.trouble import HELD, RELEASED
 from ..core.urls import relative_to
 from ..core.writes import Write, WritePolicy
@@ -24,6 +25,7 @@ from ..store.recording import Episode, Recording, Step
 from .keys import Key, alias_of, key_of
 from .moments import passed_through, same_step
 from .odd_runs import overruling
+from .signals import rulings_of, with_all_details
 from .trails import Trail, leaves_a_mark, trail_after
 
 WAIT = Key("wait", None, None, "", "")
@@ -112,6 +114,10 @@ class Edge:
         """Equal for two edges if an agent, and the judge, could not tell them apart."""
         return self.after.steady.hash, frozenset(self.sent.items()), self.answer
 
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        return with_all_details([step.outcome for step in self.steps])
+
     @cached_property
     def sent(self) -> Counter[Hashable]:
         return Counter(self.policy.of_a_step(self.outcome.writes))
@@ -124,7 +130,8 @@ class Edge:
         failed = outcome.failure and outcome.failure.timeout
         noise = self.policy.noise
         dialogs = tuple(replace(each, message=steady_words(each.message, "dialog", noise)) for each in outcome.dialogs)
-        return failed, dialogs, files, steady_words(repr(outcome.value), "result", noise, self.step.event.value)
+        value = steady_words(repr(outcome.value), "result", noise, self.step.event.value)
+        return failed, dialogs, files, value, rulings_of(outcome)
 
     @cached_property
     def address(self) -> str:
@@ -159,7 +166,9 @@ class Graph:
     def knowledge(self) -> tuple[int, float]:
         """Grows whenever an episode adds something that replay can use."""
         vertices = [vertex for peers in self._peers.values() for vertex in peers]
-        return len(self.edges) + sum(len(each.refusals) for each in vertices), sum(each.quiet for each in vertices)
+        facts = sum(len(each.refusals) for each in vertices)
+        facts += sum(len(each.details) for edge in self.edges if edge.outcome.signals for each in edge.signals)
+        return len(self.edges) + facts, sum(each.quiet for each in vertices)
 
     def extend(self, probe: Episode) -> None:
         """Add an `explore` episode, as if the recording had ended with it."""
@@ -272,6 +281,8 @@ class Graph:
             after.posted, after.is_troubled = before.posted, before.is_troubled
             after.is_held = before.is_held and step.under != RELEASED
             after.unseen = self._number((before.unseen, edge.alias)) if _had_no_visible_effect(edge) else before.unseen
+        if rulings := rulings_of(outcome):  # a page may remember a made-up reply without showing it
+            after.unseen = self._number((after.unseen, rulings))
         if step.under:  # a page that looks as ever may remember the fault
             after.unseen, after.is_troubled = self._number((before.unseen, edge.alias)), True
             after.is_held |= step.under == HELD and outcome.troubled
@@ -337,8 +348,10 @@ def _is_held(edge: Edge) -> bool:
     return any(write.was_held for write in edge.outcome.writes)
 
 
-def _answers(edge: Edge) -> list[tuple[bool, str | None]]:
-    return [(dialog.accepted, dialog.text) for dialog in edge.outcome.dialogs if dialog.type != "alert"]
+def _answers(edge: Edge) -> object:
+    """What the agent's handlers said in the middle of it."""
+    dialogs = [(dialog.accepted, dialog.text) for dialog in edge.outcome.dialogs if dialog.type != "alert"]
+    return dialogs, rulings_of(edge.outcome)
 
 
 def _is_quiet_wait(step: Step, before: Vertex, policy: WritePolicy) -> bool:
@@ -346,7 +359,9 @@ def _is_quiet_wait(step: Step, before: Vertex, policy: WritePolicy) -> bool:
     happened = outcome.loaded or outcome.dialogs or outcome.downloads or policy.counted(outcome.writes)
     unchanged = identity_less(step.after, policy.noise).detail == before.steady.identity.detail
     outlasted_the_timers = before.due is not None and step.due is None
-    return step.event.kind == "wait" and unchanged and not (happened or outlasted_the_timers or outcome.changed_state)
+    was_heard = outcome.signals or outcome.routed
+    is_news = happened or was_heard or outlasted_the_timers or outcome.changed_state
+    return step.event.kind == "wait" and unchanged and not is_news
 
 
 def _had_no_visible_effect(edge: Edge) -> bool:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..core.events import ActionEvent
 from ..core.screen import Screen
 from ..core.urls import relative_to
+from ..core.volatile import without_address
 from ..dom.points import control_at, field_at, part_at
 
 _TO_THE_FOCUS = frozenset({"key", "keystrokes"})
@@ -24,6 +25,9 @@ class Key(NamedTuple):
 
 
 def key_of(action: ActionEvent, origin: str) -> Key:
+    if action.call:  # the site may be at another address in each run
+        value, options = (without_address(each, origin) for each in (action.value, action.options_key))
+        return Key(action.kind, None, None, value, options)
     value = relative_to(origin, action.value) if action.kind == "navigate" else action.value
     return Key(action.kind, action.element, action.point, "" if action.kind == "select" else value, action.options_key)
 

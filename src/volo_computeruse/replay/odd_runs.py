@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from .signals import rulings_of
+
 if TYPE_CHECKING:
     from .graph import Edge
 
@@ -15,4 +17,4 @@ def _deeds(edge: "Edge") -> object:
     """All but how it looked and what it read."""
     outcome = edge.outcome
     answers = [(each.type, each.accepted, each.text) for each in outcome.dialogs]
-    return bool(outcome.failure), answers, len(outcome.downloads), len(edge.after.screen.tabs)
+    return bool(outcome.failure), answers, len(outcome.downloads), len(edge.after.screen.tabs), rulings_of(outcome)

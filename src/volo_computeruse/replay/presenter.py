@@ -1,5 +1,6 @@
 """A stored screen as this run's agent should see it: on its own base URL, with its own secrets put back."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from ..redaction.restore import by_token, restore
 from ..redaction.secrets import TOKEN, Secrets, length_token, map_text
 
 T = TypeVar("T")
+_QUERY = re.compile(r"(?:https?://|[\w%.-]+=)\S*")
 _ENCODINGS = {"url": "form", "href": "form"}
 
 
@@ -30,6 +32,15 @@ class Presenter:
 
     def value(self, stored: T, old_origin: str, origin: str, typed: Mapping[str, str]) -> T:
         return map_text(stored, self._speller(old_origin, origin, typed))
+
+    def traffic(self, stored: T, old_origin: str, origin: str, typed: Mapping[str, str]) -> T:
+        """As `value`, where a text may be JSON, a form or an address, each of which spells a secret in its own way."""
+        spelled = self._speller(old_origin, origin, typed)
+
+        def encoding(text: str) -> str:
+            return "utf8" if text.startswith(("{", "[")) else "form" if _QUERY.fullmatch(text) else "text"
+
+        return map_text(stored, lambda text: spelled(text, encoding(text) if "<" in text else "text"))
 
     def _speller(self, old_origin: str, origin: str, typed: Mapping[str, str]) -> Callable[..., str]:
         values = {length_token(value): value for value in typed.values()} | self._named

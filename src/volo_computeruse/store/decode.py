@@ -14,6 +14,7 @@ from ..core.events import Outcome
 from ..core.hashes import HASH_VERSION, Identity
 from ..core.noise import Noise
 from ..core.screen import Screen, Tab
+from ..core.script_values import from_json
 from ..core.tree import COMMENT, DOCUMENT, TEXT, Node
 from ..dom.locators import resolve
 from ..writes.reader import writes_of
@@ -32,7 +33,6 @@ from .schema import (
     StoredStep,
     numbers,
 )
-from .script_values import from_json
 from .unpack import check_nesting
 
 T = TypeVar("T")

@@ -8,12 +8,12 @@ from ..core.errors import RecordingError
 from ..core.hashes import HASH_VERSION
 from ..core.messages import Message
 from ..core.screen import Screen
+from ..core.script_values import to_json
 from ..core.tree import Box, Pairs
 from . import limits
 from .contents import Contents, Episode, HashedStep, Step
 from .pictures import PictureWriter
 from .schema import FORMAT, VERSION, NodeRow, Parts, Picture, StoredHashedStep, StoredStep, pack_numbers
-from .script_values import to_json
 
 T = TypeVar("T", bound=Hashable)
 
@@ -87,7 +87,8 @@ def _step(step: Step | HashedStep, screens: Table[Screen], messages: Table[Messa
         stored["passing"] = [(each.seconds, screens[each.screen], each.answered) for each in step.passing]
         stored["after"] = screens[step.after]
     shape = StoredStep if isinstance(step, Step) else StoredHashedStep
-    return shape.model_validate(stored).model_dump(exclude={"outcome": {"writes", "messages"}})
+    unused = {name for name in ("signals", "routed") if not getattr(step.outcome, name)}
+    return shape.model_validate(stored).model_dump(exclude={"outcome": {"writes", "messages", *unused}})
 
 
 def _noise(recording: Contents) -> list[dict[str, Any]]:

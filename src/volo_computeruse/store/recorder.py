@@ -100,3 +100,11 @@ class ScreenRecorder(ComputerUseRecorder):
         if (clean := withdrawn(self.episode, secrets)) is not self.episode:
             self.episode.start, self.episode.steps[:] = clean.start, clean.steps
             self._rewrite_journal(self.episode)
+
+    def add_detail(self, place: int, position: int, name: str, detail: JsonValue) -> None:
+        """To the signal at `position` in the step at `place`, once somebody has read it."""
+        step = self.episode.steps[place]
+        signals = list(step.outcome.signals)
+        signals[position] = replace(signals[position], details=signals[position].details | {name: detail})
+        self.episode.steps[place] = replace(step, outcome=replace(step.outcome, signals=tuple(signals)))
+        self._rewrite_journal(self.episode)

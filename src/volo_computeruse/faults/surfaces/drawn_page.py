@@ -1,13 +1,14 @@
 """An error page in place of recorded screens."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.environment import DialogHandler, Environment
 from ...core.events import ActionEvent, Dialog, Failure, Outcome
 from ...core.screen import Screen
+from ...core.signals import Signal
 from ...core.tree import Flag
 from ...dom.text import inner_text
 from ...judge.rules import Finding, Rule
@@ -17,6 +18,7 @@ from .drawn import CALL_SECONDS, NAVIGATIONS, swallowed
 from .page_cure import CurablePage, link_pressed
 
 BROWSERS_ERROR = "chrome-error://chromewebdata/"
+_NEEDS_THE_PAGE = ("request", "set_content", "page.add_", "body", "headers", "late", "console_messages", "page_errors")
 _READS: dict[str, Callable[[Screen], str]] = {
     "document.title": lambda screen: screen.title,
     "document.readyState": lambda screen: "complete",
@@ -46,6 +48,8 @@ class DrawnErrorPage(CurablePage):
         self._history: list[_Entry] = []
         self._at = 0
         self._dialog_handler: DialogHandler | None = None
+        self._has_failed = False
+        """Since the signals were last taken."""
         self._held: ActionEvent | None = None
         self._answers: list[Dialog] = []
         """To the questions that the step asked before it sent its request."""
@@ -61,6 +65,10 @@ class DrawnErrorPage(CurablePage):
     @property
     def screen(self) -> Screen:
         return self._page if self._page and self.showing else self.inner.screen
+
+    def take_signals(self) -> Sequence[Signal]:
+        signals, has_failed, self._has_failed = self.inner.take_signals(), self._has_failed, False
+        return [Signal("unknown")] if has_failed else signals
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self._dialog_handler = handler
@@ -163,7 +171,7 @@ class DrawnErrorPage(CurablePage):
 
     def _fail(self, action: ActionEvent) -> Outcome:
         url, look = self._history[self._at].url, self.look
-        is_reset = look.status == RESET
+        is_reset, self._has_failed = look.status == RESET, True
         self._page = look.document.drawn(self.screen, BROWSERS_ERROR if is_reset else url, self.scene.starts[0])
         if not is_reset:
             return Outcome(loaded=True, status=look.status)
@@ -192,7 +200,7 @@ class DrawnErrorPage(CurablePage):
         return Outcome()
 
     async def _evaluate(self, action: ActionEvent, timeout: float) -> Outcome:
-        if "call" in action.options and action.element is None:  # of the context, such as for its cookies
+        if action.call and not action.call.startswith(_NEEDS_THE_PAGE):  # of the context, such as for its cookies
             return await self.inner.act(action, timeout)
         if (found := _ONE_READ.fullmatch(action.value)) and found[1] in _READS:
             return Outcome(value=_READS[found[1]](self.screen))
