@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.store.made_up import episode, post, saved, screen, step
-from volo_computeruse import ComputerUseReplayServer, UnseenAction
+from volo_computeruse import ActionEvent, ComputerUseReplayServer, UnseenAction
 from volo_computeruse.core.writes import WritePolicy
 from volo_computeruse.replay.graph import Graph
 from volo_computeruse.store.contents import Frame
@@ -87,3 +87,13 @@ def test_a_change_that_is_shown_sooner_than_recorded_leaves_the_rest_of_its_time
     page.wait_for_timeout(4000)
     with pytest.raises(UnseenAction, match="no wait of"):
         page.wait_for_timeout(1000)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "clashes"), [("click", "Done", 0), ("click", "Failed", 1), ("scroll", "Done", 1)]
+)
+def test_how_far_a_target_was_scrolled_into_view_is_no_contradiction(tmp_path, kind, text, clashes):
+    event = ActionEvent(kind=kind, target="#text", element="html/body/p")
+    ends = screen("Done").changed(scroll=(0, 300)), screen(text).changed(scroll=(0, 120))
+    clash, _ = replayed(tmp_path, [[replace(step("a", each, ORDER), event=event)] for each in ends])
+    assert bool(clash) == clashes

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..core.screen import Screen
 from ..dom.noise import identity_less
 
 if TYPE_CHECKING:
@@ -20,7 +21,21 @@ class Moment(NamedTuple):
 
 def same_step(one: "Edge", other: "Edge") -> bool:
     """For two edges of one action after one history: whether one went through the moment at which the other ends."""
-    return one.answer == other.answer and (_ends_within(one, other) or _ends_within(other, one))
+    is_alike = _ends_within(one, other) or _ends_within(other, one) or _scrolled_apart(one, other)
+    return one.answer == other.answer and is_alike
+
+
+def _scrolled_apart(one: "Edge", other: "Edge") -> bool:
+    """Playwright brings an element into view another way each time that it has to try again, as on a busy machine."""
+    if one.key.element is None or one.key.kind == "scroll" or one.outcome.loaded or one.sent != other.sent:
+        return False
+    ours, theirs = one.after.steady, other.after.steady
+    return ours.identity.content == theirs.identity.content and _unscrolled(ours).hash == _unscrolled(theirs).hash
+
+
+def _unscrolled(screen: Screen) -> Screen:
+    nodes = (node._replace(state=tuple(pair for pair in node.state if pair[0] != "scroll")) for node in screen.nodes)
+    return screen.cached("unscrolled", lambda: screen.changed(scroll=(0, 0), nodes=tuple(nodes)))
 
 
 def passed_through(edge: "Edge", screen: str) -> bool:
