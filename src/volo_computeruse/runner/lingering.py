@@ -8,7 +8,8 @@ from ..core.events import ActionEvent, Outcome
 from ..core.screen import Screen
 from ..replay.environment import LOOK_SECONDS, STEP_SECONDS
 
-SECONDS = 3.0
+SECONDS = 5.5
+"""Past the 5 s for which Playwright's `expect` waits."""
 
 
 class AtReplaysPace(Wrapper):

@@ -77,7 +77,7 @@ class _Filler:
         self._sampler = Sampler(job, worker, self._complete, marks=not options.dry_run)
         self._site_is_usable = True
         self.additions = Additions(job, worker, self.taper, say, is_new=is_new)
-        self._unwatched = 0
+        self._has_lingered = False
         self._lacking: dict[PlannedRun, Run] = {}
 
     def record(self) -> int:
@@ -244,7 +244,7 @@ class _Filler:
             elif run.rule in (Rule.UNLISTED_HOST, Rule.UNTAPEABLE):
                 self._say(f"{name} cannot be recorded: {run.reason}")
                 break
-            elif tries and self._lingers_for(run):
+            elif tries and self._lingers_for(run, mixer):
                 self._say("Several runs wait on pages that still have work pending. Watching each of those once.")
                 self.additions.add(CLEAN_RUN, (), lingers=True)
             elif tries:
@@ -257,10 +257,12 @@ class _Filler:
                 break
         return run
 
-    def _lingers_for(self, gap: Run) -> bool:
-        """Once, at the second wait that was never recorded. The first may well be the only one."""
-        self._unwatched += (is_wait := UNWATCHED in gap.reason)
-        return is_wait and self._unwatched == 2
+    def _lingers_for(self, gap: Run, mixer: Mixer) -> bool:
+        """Once, unless this is the only wait that was never recorded."""
+        if self._has_lingered or UNWATCHED not in gap.reason:
+            return False
+        self._has_lingered = sum(UNWATCHED in run.reason for run in mixer.runs.values()) > 1
+        return self._has_lingered
 
     def report(self) -> None:
         self.additions.report()
