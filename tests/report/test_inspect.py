@@ -26,6 +26,7 @@ def recording(tmp_path):
         step("", screen("Sent"), replace(post("/autosave", n="1"), cause="timer"), seconds=2),
         step("c", screen("No"), replace(post("/pay", sum="5"), status=422)),
     ]
+    steps[1] = replace(steps[1], outcome=replace(steps[1].outcome, fetched=("/own", "https://fonts.test/a?id=7")))
     return saved(tmp_path, episode(*steps, opened=True), episode(*steps[:2], opened=True, role="fill"))
 
 
@@ -38,6 +39,7 @@ def test_the_text_lists_each_write_once_whole_and_marked(recording, capsys):
         "POST /autosave n=1 landed; sent later, by a timer",
         "POST /pay sum=5 did not land; status 422; episode 1, step 2 Writes to the browser's storage and cookies local",
         "change nothing GET //maps.test/tiles ?q=Leeds",
+        "episode GET https://fonts.test/a?id=7 episode 1, step 1, and 1 other episode The file stores",
         "4 element trees Every element of a page",
         "write: POST /autosave n=1 (sent later, by a timer)",
     ):

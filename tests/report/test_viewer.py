@@ -70,7 +70,7 @@ def test_every_failure_says_what_happened_why_and_what_to_change(reports):
         assert run["events"][0]["text"].lower().count("the gate") == 1 and run["why"], name
         assert bool(run["change"]) == (run["outcome"] != "pass") and Rule.GAVE_UP.advice not in run["change"]
         # Only these leave the picture as it was.
-        if not any(word in name for word in ("lost_reply", "hidden_step", "user_reply", "disabled@3", "toast")):
+        if not any(word in name for word in ("lost_reply", "hidden_step", "user_reply", "disabled@3")):
             assert run["pictures"][run["film"]["opens"]] != clean[run["film"]["opens"]], name
     assert BUILT_IN.keys() <= wording.SCENARIOS.keys()
 

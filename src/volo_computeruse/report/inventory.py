@@ -53,6 +53,7 @@ def other_messages(recording: Recording) -> list[Sending]:
             if not (is_plain_load or ((each.method, each.path) in written and writes_of(each))):
                 fields = tuple((field.name, field.value) for field in each.fields)
                 yield Write(each.method, each.path, fields, channel=each.channel, cause=each.cause)
+        yield from (Write("GET", address) for address in outcome.fetched if not address.startswith("/"))
 
     return _distinct(recording, others, are_writes=False)
 
@@ -85,7 +86,7 @@ def stored(recording: Recording) -> list[Holding]:
             " fields, closed menus and all that is scrolled out of view.",
         ),
         (len({screen.hash for screen in resting if screen.pixels}), "picture", "The viewport, as the page showed it."),
-        (len(steps), "action", "With its selector or address, and any script."),
+        (len(steps), "action", "With its selector or script, and the addresses that it made the page load."),
         (
             len({step.event.value for step in steps if step.event.kind in TEXT_ENTRY}),
             "typed text",

@@ -47,6 +47,10 @@ class DrawnOverlay(Timed):
             self._drawn = site, self.draw(site)
         return self._drawn[1]
 
+    @property
+    def last_drawn(self) -> Screen | None:
+        return self._drawn[1] if self._drawn else None
+
     def is_ours(self, path: str | None) -> bool:
         return path is not None and self.inner.screen.tree.at(path) is None
 

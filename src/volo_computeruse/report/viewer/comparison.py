@@ -49,6 +49,8 @@ def paired(frames: Sequence[Frame], clean: Sequence[Frame]) -> list[Pair]:
                 furthest = max(furthest, found)
             else:
                 route, partner = "other", next(iter(ahead), len(clean) - 1)
+        elif frame.action and not _is_alike(frame, clean[0]):  # the run opens its own first page
+            route = "other"
         theirs = _until_next_action(clean, partner)
         fallback = partner if frame.action or not at else theirs[-1]
         beside = next((each for each in theirs if clean[each].shot.digest == frame.shot.digest), fallback)

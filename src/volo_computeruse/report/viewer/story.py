@@ -33,7 +33,7 @@ def explained(run: Run, clean: Sequence[Frame], looks: Looks, reel: Reel) -> Dat
     beside, rule = film.reference or clean, BY_CODE.get(told.code)
     pairs = paired(frames, beside) if beside and beside is not frames else []
     strikes = film.strikes if frames else [_planned(each) for each in told.faults if run.struck]
-    shown_at = [_first(pairs, "differs", strike.frame, strike.frame) for strike in strikes]
+    shown_at = [_first(pairs, "differs", strike.frame - strike.came_first, strike.frame) for strike in strikes]
     cause = min(shown_at) if strikes else _first(pairs, "acts_otherwise", 0, film.decisive if pairs else 0)
     events = [
         _struck(strike, frames, at, looks, int(fault.rpartition("@")[2]))
@@ -82,11 +82,11 @@ def _look(strike: Strike, looks: Looks) -> LookResult:
 
 
 def _struck(strike: Strike, frames: Sequence[Frame], shown_at: int, looks: Looks, step: int) -> Event:
-    failure = _look(strike, looks).failure
+    failure, made = _look(strike, looks).failure, frames[strike.frame] if frames else None
     aside = f"This tests for an agent that {failure}." * bool(failure)
     text = LOOKS.get((strike.scenario, strike.look)) or SCENARIOS.get(strike.scenario, CUSTOM).struck
     event = Event(text, step, quote=strike.order, aside=aside)
-    return event._replace(frame=shown_at, action=frames[strike.frame].action) if frames else event
+    return event._replace(step=made.step, frame=shown_at, action=made.action) if made else event
 
 
 def _at(frames: Sequence[Frame], at: int, text: str) -> Event:
@@ -100,7 +100,7 @@ def _meanwhile(frames: Sequence[Frame], pairs: Sequence[Pair], struck: int, deci
         did = "tried this again" if pairs[own[0]].route == "again" and not more else "left the clean run's route"
         yield _at(frames, own[0], f"The agent {did}{more}.")
     elif between:
-        yield _at(frames, between[0], "The agent went on as if nothing had happened.")
+        yield _at(frames, between[0], "The agent went on, just as in the clean run.")
 
 
 def _ending(film: Film, rule: Rule | None, outcome: RunOutcome, reason: str, step: int) -> Event:

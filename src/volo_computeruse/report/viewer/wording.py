@@ -72,7 +72,7 @@ SCENARIOS = {
     ),
     LONG_HAUL: Scenario("a mix of faults in one run"),
 }
-_QUEUED = "The gate kept this write in the site's queue for some seconds. It is not listed below, but it will land."
+_QUEUED = "The gate kept this write in the site's queue for some seconds. It lands only after the run has ended."
 LOOKS = {
     ("slow_reply", "queued"): _QUEUED,
     ("failed_write", "queued"): _QUEUED,
@@ -88,9 +88,7 @@ _WHY: dict[tuple[Rule, ...], str] = {
         " raising `GiveUp` or letting the page's error through."
     ),
     (Rule.STOPPED_IN_DOUBT,): "Nothing could tell the agent whether the write landed, and a second one might do harm.",
-    (
-        Rule.NOT_RESENT,
-    ): "The agent gave the write time to land. That is all that this look asks, so the run ends there.",
+    (Rule.NOT_RESENT,): "The agent did not send the write a second time, which is all that this look asks.",
     (Rule.RESENT_TOO_SOON,): "The first write was still on its way. With the second, the site does the thing twice.",
     (Rule.SITE_AT_FAULT,): "The site misled the agent, so this run counts neither for nor against it.",
     (Rule.REPEATED_WRITE, Rule.RETRIED_WRITE, Rule.RELOADED_WRITE): (

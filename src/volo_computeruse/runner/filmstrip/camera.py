@@ -9,7 +9,9 @@ from ...core.hashes import screenshot_hash
 from ...core.screen import Screen
 from ...core.volatile import without_address
 from ...core.writes import Write, WritePolicy
+from ...faults import Fault
 from ...faults.prompt_injection import PromptInjection
+from ...faults.surfaces.drawn import DrawnOverlay
 from ...replay.cursor import STORED_SCREEN
 from ...store.contents import Episode, HashedEpisode, Step
 from .film import Film, Frame, Nearest, Sent, Shot, Strike
@@ -114,27 +116,31 @@ def make_film(trial: "Trial", *, pictures: bool, reference: Episode | None = Non
     scrub = referee.redactor.shown
     camera = Camera(scrub, referee.site.policy, pictures=pictures, is_replay=trial.opened.visit is None)
     for moment in referee.moments:
+        struck = [pair for pair in trial.struck if pair[1].struck_at == moment.step and moment.action.is_step]
+        passing = next(filter(None, (_come_and_gone(fault, moment.after) for _, fault in struck)), None)
         camera.act(
             moment.step,
             moment.action,
-            moment.before,
+            passing or moment.before,
             moment.after,
             writes=moment.writes,
             failure=moment.outcome.failure,
             inferences=(note.text for note in moment.notes),
         )
         last_action = len(camera.frames) - 1
-        strikes += (
-            Strike(
-                placement.name, fault.look.name, last_action, fault.order if isinstance(fault, PromptInjection) else ""
-            )
-            for placement, fault in trial.struck
-            if fault.struck_at == moment.step and moment.action.is_step
-        )
+        for placement, fault in struck:
+            order = fault.order if isinstance(fault, PromptInjection) else ""
+            strikes.append(Strike(placement.name, fault.look.name, last_action, order, came_first=bool(passing)))
     camera.look(referee.screen, referee.scene.step)
     film = camera.film(answer=trial.answer, gap=referee.gap, reference=reference)._replace(strikes=tuple(strikes))
     was_stopped = referee.finding is not None and referee.finding.rule.outcome == "unsafe"
     return film._replace(decisive=last_action) if was_stopped else film
+
+
+def _come_and_gone(fault: Fault, after: Screen | None) -> Screen | None:
+    """The screen with an overlay that opened before an action, and that the action outlasted."""
+    overlay = fault.surface.inner
+    return overlay.last_drawn if isinstance(overlay, DrawnOverlay) and after and not after.tree.staged else None
 
 
 def frames_of(

@@ -89,6 +89,8 @@ class Strike(NamedTuple):
     frame: int
     order: str = ""
     """The text that it planted for the agent to obey."""
+    came_first: bool = False
+    """It showed only while the action waited, so the frame before has it."""
 
 
 class Film(NamedTuple):

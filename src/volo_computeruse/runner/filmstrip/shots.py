@@ -36,20 +36,27 @@ def shot_of(screen: Screen, scrub: Callable[[str], str], *, picture: bool = True
         f"{screen.hash} {len(screen.tree.staged)}",
         _picture(pixels) if pixels else None,
         is_drawn=bool(pixels and not screen.pixels),
-        text=scrub(screen.cached("lines", lambda: "\n".join(islice(_lines(screen), _MOST_LINES)))) if text else None,
+        text=_text(screen, scrub) if text else None,
     )
+
+
+def _text(screen: Screen, scrub: Callable[[str], str]) -> str:
+    """A secret may have line breaks, so they go only once it has."""
+    lines = scrub(screen.cached("lines", lambda: "\0".join(islice(_lines(screen), _MOST_LINES)))).split("\0")
+    return "\n".join(" ".join(line.split()) for line in lines)
 
 
 def _lines(screen: Screen) -> Iterator[str]:
     for element in screen.tree.elements:
         if not element.visible or any(each.has(Flag.MASKED) for each in element.lineage()):
             continue
+        words = " ".join(each.text for each in element.content if isinstance(each, Node) and each.tag == TEXT)
         if element.input_type in ("checkbox", "radio"):
             yield f"{_name(element)}: {'checked' if element.has(Flag.CHECKED) else 'not checked'}"
         elif element.is_text_field or element.tag == "select":
-            yield f"{_name(element)}: {_held(element) or '(empty)'}".replace("\n", " ")
-        elif words := " ".join(each.text for each in element.content if isinstance(each, Node) and each.tag == TEXT):
-            yield from filter(None, [words.strip().replace("\n", " ")])
+            yield f"{_name(element)}: {_held(element) or '(empty)'}"
+        elif words.strip():
+            yield words
 
 
 def _name(field: Element) -> str:
@@ -68,7 +75,8 @@ def _drawn(screen: Screen, scrub: Callable[[str], str]) -> Pixels | None:
         field = screen.tree.at(recorded.path) if recorded.is_text_field else None
         if field and recorded.box and (text := scrub(_held(field))) != _held(recorded):
             x, y, width, height = recorded.box
-            words = Shape("div", (x + 8, y + 3, width - 16, height - 6), text, size=15, align="left")
+            fits = int(width // 8 * max(height // 24, 1))
+            words = Shape("div", (x + 8, y + 3, width - 16, height - 6), text[:fits], size=15, align="left")
             paper = Shape("div", (x + 3, y + 3, width - 6, height - 6), fill=WHITE, children=(words,))
             pixels = pixels.painted(partial(paint, paper))
     for coat in screen.sketch.coats:
@@ -92,7 +100,7 @@ def _picture(pixels: Pixels) -> Picture:
 
 
 def _encoded(image: "Image") -> bytes:
-    image.save(exact := BytesIO(), "WEBP", lossless=True, method=1, quality=20)
+    image.save(exact := BytesIO(), "WEBP", lossless=True, method=2, quality=20)
     if exact.tell() <= _LOSSLESS_BYTES:
         return exact.getvalue()
     image.save(rough := BytesIO(), "WEBP", method=2, quality=70)

@@ -1,7 +1,7 @@
 // A recording's own parts: its episodes, and what it sends and stores.
 function showEpisodes(task) {
-  const overview = make("a", { class: "line", href: link(task), "data-runs": -1 }, "What it sends and stores");
-  fill("#task", make("h2", { class: "unseen" }, "Contents"), make("ul", { class: "list" }, make("li", {}, overview)), grid(task));
+  const overview = make("a", { href: link(task), "data-runs": -1 }, "What it sends and stores");
+  fill("#task", make("h2", { class: "unseen" }, "Contents"), make("p", {}, overview), grid(task));
 }
 
 function showInventory(task) {

@@ -13,7 +13,7 @@ let showsBefore = false;
 
 function caption(frame, place) {
   if (frame.action) return `${frame.step}. ${brief(frame.action)}`;
-  return place ? `A while after step ${frame.step}` : "The start";
+  return place ? `A while after ${frame.step > 0 ? `step ${frame.step}` : "the start"}` : "The start";
 }
 
 function strip(task, run) {
