@@ -24,6 +24,8 @@ class GiveUp(Exception):
 class PageError(Exception):
     """What Playwright calls `Error`."""
 
+    _covered = False
+
     @property
     def message(self) -> str:
         return str(self)

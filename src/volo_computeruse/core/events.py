@@ -137,9 +137,18 @@ class Failure:
 
     message: str
     timeout: bool = False
+    covered: bool = False
+    """Another element lay over the target. It is worked out, and never stored."""
+
+    @classmethod
+    def of_playwright(cls, message: str, timeout: bool) -> "Failure":
+        """Playwright tells the cause only in words."""
+        return cls(message, timeout, covered="intercepts pointer events" in message)
 
     def exception(self) -> PageError:
-        return page_error(self.message, timeout=self.timeout)
+        error = page_error(self.message, timeout=self.timeout)
+        error._covered = self.covered
+        return error
 
 
 STOPPED = Failure("evaluate: the script was stopped at something that the task forbade")

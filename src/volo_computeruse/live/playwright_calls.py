@@ -42,4 +42,4 @@ def browser_error() -> type[Exception]:
 def as_failure(error: Exception) -> Failure:
     from playwright.sync_api import TimeoutError
 
-    return Failure(str(error), timeout=isinstance(error, TimeoutError))
+    return Failure.of_playwright(str(error), timeout=isinstance(error, TimeoutError))

@@ -166,7 +166,7 @@ class Actionable(Target):
         except PageError as error:
             # Playwright runs the locator handlers between its tries too, for what opens just before the click.
             again = self._tab.call(call.name, call.milliseconds)
-            if "intercepts pointer events" not in str(error) or not await self._tab.is_obstructed(again):
+            if not error._covered or not await self._tab.is_obstructed(again):
                 raise
             await self._send(again, action, await self._prepare(again, action, self._ready))
         if not ends_on.has(Flag.EXPOSED) and share_in_viewport(before, ends_on)[0] < 1:  # it was scrolled to first

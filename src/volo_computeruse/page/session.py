@@ -1,6 +1,7 @@
 """What the tabs of one environment share: settings, the list of tabs, and the events that outcomes bring."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -92,7 +93,7 @@ class Session:
             self.passing.begin(passing)
         await self._announce(tab, outcome)
         if outcome.failure:
-            raise call.failure(outcome.failure.message, timeout=outcome.failure.timeout).exception()
+            raise replace(outcome.failure, message=call.failure(outcome.failure.message).message).exception()
         return outcome
 
     async def wait(self, seconds: float) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, overload
 from pydantic import ValidationError
 
 from ..core.errors import PageError, RecordingError
-from ..core.events import Outcome
+from ..core.events import Failure, Outcome
 from ..core.hashes import HASH_VERSION, Identity
 from ..core.noise import Noise
 from ..core.screen import Screen, Tab
@@ -165,8 +165,9 @@ def _outcome(step: StoredHashedStep, document: Document) -> Outcome:
     stored, messages = step.outcome, tuple(replace(document.messages[at], date=date) for at, date in step.messages)
     if stored.image is not None:
         check_png(stored.image)
+    failure = stored.failure and Failure.of_playwright(stored.failure.message, stored.failure.timeout)
     try:
-        return replace(stored, value=from_json(stored.value), messages=messages)
+        return replace(stored, failure=failure, value=from_json(stored.value), messages=messages)
     except (ValueError, AttributeError, TypeError) as error:
         raise RecordingError("a script's result is damaged") from error
 

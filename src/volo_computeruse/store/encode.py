@@ -88,7 +88,8 @@ def _step(step: Step | HashedStep, screens: Table[Screen], messages: Table[Messa
         stored["after"] = screens[step.after]
     shape = StoredStep if isinstance(step, Step) else StoredHashedStep
     unused = {name for name in ("signals", "routed") if not getattr(step.outcome, name)}
-    return shape.model_validate(stored).model_dump(exclude={"outcome": {"writes", "messages", *unused}})
+    left_out: dict[str, Any] = {"failure": {"covered"}, **dict.fromkeys(("writes", "messages", *unused), True)}
+    return shape.model_validate(stored).model_dump(exclude={"outcome": left_out})
 
 
 def _noise(recording: Contents) -> list[dict[str, Any]]:

@@ -29,4 +29,4 @@ class Timed(Wrapper):
         """Playwright waits for a covered target. None if the look goes in time."""
         self.skip(timeout)
         message = f"Timeout {timeout * 1000:.0f}ms exceeded. <{tag}> intercepts pointer events"
-        return Outcome(failure=Failure(message, timeout=True)) if self.seconds_left else None
+        return Outcome(failure=Failure(message, timeout=True, covered=True)) if self.seconds_left else None
