@@ -92,6 +92,15 @@ def test_other_tasks_or_writes_conflict(change, said):
         merge_recordings(recording(**same), recording(**same | change))
 
 
+def test_recordings_of_a_site_before_and_after_it_changed_conflict():
+    changed = Recording(episodes=[episode(step("Enter", screen("Confirm?"), post("/pay", amount="15")))])
+    with pytest.raises(VoloError, match='the site differs between them after key "Enter"'):
+        merge_recordings(recording(), changed)
+    changed.episodes[0].start = screen("Welcome")
+    with pytest.raises(VoloError, match="the site differs between them at the start"):
+        merge_recordings(recording(), changed)
+
+
 def test_writes_that_differ_only_in_noise_do_not_conflict():
     theirs = recording(amount="20")
     theirs.noise = (Noise("field", "/pay", (theirs.reference.id,) * 2, name="amount", method="POST"),)

@@ -7,6 +7,8 @@ from typing import Any
 
 from ..core.errors import VoloError
 from ..core.writes import WritePolicy
+from ..dom.noise import identity_less
+from ..replay.graph import Graph
 from ..store.contents import Contents
 from ..store.parts import KnownElement
 from ..store.recording import Recording
@@ -24,7 +26,8 @@ def merge_recordings(ours: Recording, theirs: Recording) -> Recording:
     new_visits = [visit for visit in theirs.network.visits if visit not in ours.network.visits]
     traffic = theirs.network.model_copy(update={"visits": new_visits})
     merged = ours.joined(others if ours.episodes else theirs.episodes, traffic, theirs.noise)
-    if conflicts := [*_task_conflicts(ours, theirs), *_write_conflicts(ours, theirs, merged)]:
+    conflicts = [*_task_conflicts(ours, theirs), *_write_conflicts(ours, theirs, merged)]
+    if conflicts := conflicts or list(_site_conflicts(ours, theirs, merged)):
         advice = "Keep the recording that fits the task as it is now, and run `volo record`."
         raise VoloError("\n".join(["these recordings cannot be merged:", *conflicts, advice]))
     rest = (field.name for field in fields(Contents) if field.name not in _JOINED_APART)
@@ -79,6 +82,17 @@ def _write_conflicts(ours: Recording, theirs: Recording, merged: Recording) -> I
     if ours.runs and theirs.runs:
         for which, writes in (("first", one - other), ("second", other - one)):
             yield from (f"- only the {which} one's reference writes {brief(each.describe())}" for each in writes)
+
+
+def _site_conflicts(ours: Recording, theirs: Recording, merged: Recording) -> Iterator[str]:
+    """One side recorded afresh on a site that had changed. Joined, the first side's site would be replayed for both."""
+    if not (ours.has_screens and theirs.has_screens) or ours.reference.id == theirs.reference.id:
+        return
+    both = replace(merged, episodes=[ours.reference, other := theirs.reference])
+    if len({identity_less(each.start, both.noise).content for each in both.episodes}) > 1:
+        yield "- the site differs between them at the start"
+    elif clash := Graph(both, WritePolicy()).contradiction(other):
+        yield f"- the site differs between them after {brief(clash[1].step.event.describe())}"
 
 
 def _samples(ours: Sequence[Sample], theirs: Sequence[Sample]) -> list[Sample]:
