@@ -68,6 +68,19 @@ def test_bad_rows_are_refused_with_their_line(tmp_path, cases, content, said):
         load(tmp_path, cases, content)
 
 
+@pytest.mark.parametrize(
+    ("cases", "content", "said"),
+    [
+        ("a.csv", "name,totl_due\nAda,1\nBo,2\n", "no variable `totl_due`; did you mean `total_due`"),
+        ("[{name: Ada, Total due: 1}]", None, "no variable `Total due`"),
+        ("a.csv", "Ada,1\nBo,2\nCy,3\n", "no case gives a value to `name`, `total_due`"),
+    ],
+)
+def test_rows_that_would_all_fall_back_on_the_tasks_value_are_refused(tmp_path, cases, content, said):
+    with pytest.raises(VoloError, match=re.escape(said)):
+        load(tmp_path, cases, content, "variables: {name: Zed, total_due: 9}\n")
+
+
 def test_a_name_is_safe_for_a_file_holds_no_password_and_outlives_other_rows(tmp_path):
     rows = ["hunter2,../Ada,1", "hunter2,Bo,2", "hunter2,bo,3", "hunter2,???,"]
 

@@ -1,6 +1,7 @@
 """From files and folders to tasks: one for each file, or for each of its `cases`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from ..core.errors import VoloError
@@ -52,6 +53,8 @@ def _cases_of(task: Task) -> list[Task]:
         rows = [Row(task.place_of(["cases", index]), values) for index, values in enumerate(task.cases)]
     if not 0 < len(rows) <= MAX_CASES:
         raise task.error(["cases"], f"`cases` must have 1 to {MAX_CASES:,} rows, and has {len(rows):,}")
+    if not task.flow_file:  # a flow has variables of its own
+        _check_columns(task, rows)
     cases: dict[Path, Task] = {}
     for name, row in named(rows, names_in(task.goal)).items():
         # An empty value leaves the task's own in place.
@@ -64,6 +67,18 @@ def _cases_of(task: Task) -> list[Task]:
         if (other := cases.setdefault(case.recording_path, case)) is not case:
             raise task.error(["recording"], f"the cases `{other.case}` and `{name}` would share {case.recording}")
     return list(cases.values())
+
+
+def _check_columns(task: Task, rows: Sequence[Row]) -> None:
+    """Under a misspelt heading, every case would fall back on the task's own value, and pass for tested."""
+    columns, used = {name for row in rows for name in row.values}, task.used_variables
+    unset = {slug(name): name for name in (used & task.variables.keys()) - columns}
+    for column in sorted(columns - used - task.variables.keys()):
+        if meant := get_close_matches(slug(column), unset, n=1, cutoff=0.8):
+            raise task.error(["cases"], f"the task has no variable `{column}`; did you mean `{unset[meant[0]]}`?")
+    if unset and columns.isdisjoint(used):
+        names = ", ".join(f"`{name}`" for name in sorted(unset.values()))
+        raise task.error(["cases"], f"no case gives a value to {names}, so each would be the task as it stands")
 
 
 def _named_file(task: Task, values: dict[str, str]) -> str:
