@@ -18,6 +18,7 @@ from volo_computeruse.config.task import Task
 from volo_computeruse.core.events import Dialog, Outcome
 from volo_computeruse.core.messages import Field, Message
 from volo_computeruse.core.screen import Screen
+from volo_computeruse.core.tree import TEXT, Node
 from volo_computeruse.core.writes import Write, WritePolicy
 from volo_computeruse.dom.text import visible_text
 from volo_computeruse.replay.graph import Graph
@@ -159,6 +160,18 @@ def test_a_new_id_stands_for_itself_and_an_old_one_does_not(task):
     recorded = TaskRecording(task, recording=Recording(episodes=[*runs], noise=learned(task, *runs).noise))
     assert recorded.graph.reference[-1].outcome.writes[0].sources == ("a new one",)
     assert "not a new one" in str(excess(task, *runs, publish("c3", "d4")))
+
+
+def test_the_first_result_of_another_search_is_another_row(task):
+    def remove(row, name):
+        found = screen("Results")
+        cells = [Node(3, "li"), Node(4, TEXT, name), Node(4, "a", attrs=(("href", f"/users/{row}"),))]
+        found = found.changed(nodes=(*found.nodes, *cells))
+        return episode(step("a", found), step("b", DONE, post(f"/users/{row}/remove")), role="repeat")
+
+    runs = remove("17", "Bob"), remove("29", "Bob")
+    assert not excess(task, *runs, remove("41", "Bob"))
+    assert "('Boris'), not number 1" in str(excess(task, *runs, remove("42", "Boris")))
 
 
 def test_an_id_that_no_screen_shows_is_told_by_what_the_page_says_next(task):
