@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from ...judge.chance import Weighing, weigh
 from ...judge.changes import Change, Kind
 from ...judge.results import CLEAN, Run, ScenarioResult, TaskResult
+from ...judge.rules import Rule
 from ...judge.verdict import score_text
 from ..findings import WORST_FIRST, standing
 from ..text import count, run_name
@@ -23,7 +24,7 @@ class _Sorted:
 
     worse: Runs = field(default_factory=list)
     unmatched: Runs = field(default_factory=list)
-    """They do not pass, and the baseline cannot say that they did no better before."""
+    """They do not finish, and the baseline cannot say that they did no better before."""
     by_chance: Runs = field(default_factory=list)
     mended: Runs = field(default_factory=list)
 
@@ -60,6 +61,8 @@ def _sort(old: TaskResult, new: TaskResult, earlier: ScenarioResult | None, scen
             partner = before[place * len(before) // len(after)] if before else None
             if run.outcome == "pass":
                 found.mended += [run] * bool(is_same_run and partner and partner.outcome != "pass")
+                if is_same_run and partner and (partner.rule, run.rule) == (Rule.DONE, Rule.STOPPED_IN_DOUBT):
+                    found.unmatched.append(run)  # the baseline shows that there was a way to finish
             elif partner and _is_no_worse(partner, run):
                 continue
             elif partner and is_same_run and partner.outcome != "gap" and partner.outcome != run.outcome:
