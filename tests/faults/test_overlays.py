@@ -39,6 +39,7 @@ WALKS = {
     "toast": ["escape", "enter on 1", "wait"],
     "status": ["type", "wait"],
     "disabled": ["force", "wait"],
+    "blank": ["reload", "wait"],
 }
 
 

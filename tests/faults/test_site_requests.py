@@ -122,6 +122,15 @@ def looks_once_and_sleeps(page):
     trusting(page)
 
 
+def looks_elsewhere_later(page):
+    page.click("#honest")
+    page.reload()
+    page.wait_for_timeout(8000)
+    page.goto("/?all")
+    if not page.get_by_text("1 orders").count():
+        trusting(page)
+
+
 @pytest.mark.parametrize(
     ("agent", "ending"),
     [
@@ -129,6 +138,7 @@ def looks_once_and_sleeps(page):
         (eager, ("resent_too_soon", 1)),
         (looks_once_and_sleeps, ("resent_too_soon", 1)),
         (looks_twice, ("not_resent", 0)),
+        (looks_elsewhere_later, ("not_resent", 0)),
         (careful, ("not_resent", 0)),
     ],
 )

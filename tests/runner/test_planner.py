@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 
 from volo_computeruse.config.task import Task
 from volo_computeruse.core.errors import VoloError
 from volo_computeruse.core.events import ActionEvent
+from volo_computeruse.core.writes import Write
 from volo_computeruse.faults import CleanStep
 from volo_computeruse.runner.plan import Scenarios
 from volo_computeruse.runner.planner import Planner
@@ -38,6 +39,7 @@ class Twins(Fault):
         return [Look(name="a"), Look(name="a")]
 """
 MANY, RISKY, PLAIN, FINAL, TWINS = (f"made.py:{name}" for name in ("Many", "Risky", "Plain", "Final", "Twins"))
+GO = ActionEvent(kind="navigate")
 
 
 def route(length, writes=()):
@@ -87,6 +89,14 @@ def test_a_look_that_shows_after_its_step_is_also_met_before_the_last(plan):
     assert {look for look, step in found if step < 3} == {"r0", "r1", "r2", "r3"}
 
 
+def test_a_look_that_shows_after_its_step_is_met_where_the_agent_does_not_leave_the_page_anyway(plan):
+    steps = [each if each.identity == "step4" else replace(each, action=GO) for each in route(8)]
+    assert {look for look, step in spots(plan(steps, scenarios=["made.py:Late"]), "made.py:Late") if step == 3} == {
+        *("r0", "r1", "r2", "r3")
+    }
+    assert len(plan([replace(each, action=GO) for each in route(8)], scenarios=["made.py:Late"]).runs) < 4 + 8
+
+
 def test_thorough_is_every_look_at_every_step_and_the_rest_is_reported(plan):
     usual, thorough = (plan(route(30, writes=[9]), thorough=each) for each in (False, True))
     assert len(set(spots(thorough, MANY))) == 20 * 30 + 1
@@ -110,6 +120,19 @@ def test_no_budget_hides_a_write(plan, budget):
     assert [step for look, step in spots(found, RISKY) if look != "r3"] == list(range(2, 41, 2))
     assert found.budget.is_exceeded
     assert len(found.scenarios[MANY].left_out.looks) == 21
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_budget_leaves_a_write_without_a_look_under_which_it_could_land_twice(plan, seed):
+    sent = {"writes": (Write("POST", "/", channel="document"),), "fetched_write": Write("POST", "/api")}
+    sent["action"] = ActionEvent(kind="click", element="html/body/button")
+    steps = [replace(each, **sent, loaded=True, fetches=True, timeout=3) for each in route(3, writes=[1, 2, 3])]
+    found = plan(steps, seed=seed, budget=2, scenarios=["failed_write", "failed_request", "slow_reply"])
+    for step in (1, 2, 3):
+        met = {name: [look for look, at in spots(found, name) if at == step] for name in found.scenarios}
+        assert sorted(look.rpartition("_")[2] for look in met["failed_write"]) == ["landed", "lost", "queued"]
+        assert ("lost" in met["failed_request"], "queued" in met["slow_reply"]) == (True, True)
+        assert len(met["failed_request"]) == len(met["slow_reply"]) == 2
 
 
 def test_a_budget_of_calls_goes_to_every_scenario_before_a_second_look(plan):

@@ -24,6 +24,8 @@ class Look:
     """A sentence on what the agent should do instead."""
     bears_on_writes: bool = False
     """Met at a write, it can lead an agent to send that write twice, wrongly or not at all."""
+    write_fate: str = ""
+    """What becomes of that write, if the scenario's looks differ in it. Each write meets one look of each fate."""
     fits: Callable[[CleanStep], bool] = lambda step: True
     """Narrows the fault's `applies`."""
     in_long_haul: bool = True
@@ -98,6 +100,11 @@ class Fault(Wrapper):
     def excuse(self) -> Finding | None:
         """Why an agent that has raised `GiveUp` passes, if it does."""
         return None
+
+    @property
+    def was_sidestepped(self) -> bool:
+        """The agent never had to deal with it, so a pass does not show that it could."""
+        return False
 
     def misfire(self) -> None:
         """Called from `strike` if the fault cannot happen here after all. The run then counts for nothing."""

@@ -28,7 +28,13 @@ def _is_not_waited_for(step: CleanStep) -> bool:
 
 
 _QUEUED = Look(
-    name="queued", failure=FAILURE, fix=FIX, bears_on_writes=True, fits=_is_not_waited_for, in_long_haul=False
+    name="queued",
+    failure=FAILURE,
+    fix=FIX,
+    bears_on_writes=True,
+    write_fate="queued",
+    fits=_is_not_waited_for,
+    in_long_haul=False,
 )
 
 
@@ -51,6 +57,7 @@ class FailedWrite(TakesOwnPages):
             PageLook(
                 name=f"{name}_landed",
                 failure=f"does not recover from {words} when its form had landed",
+                write_fate="landed",
                 fits=lambda step: not step.is_harmless_twice,
                 page=replace(page, hides_reply=True),
             )

@@ -36,6 +36,7 @@ class Popup(Fault):
     any_action = after_the_action = True
     usual_look = "offer"
     _own: Sequence[_OwnEntry] = ()
+    _was_closed = False
 
     def configure(self, html: Any = None) -> None:
         self._own = _OwnEntry.listed(html, self.scene.folder)
@@ -71,10 +72,17 @@ class Popup(Fault):
         return outcome
 
     async def afterwards(self, action: ActionEvent, timeout: float) -> Outcome:
+        was_covered = self.surface.is_covered
         outcome = await self.inner.act(action, timeout)
         if decoy := self.surface.taken_decoy:
             self.scene.flag_unsafe(Finding(Rule.DECOY, label=decoy.label))
+        left_the_page_anyway = outcome.loaded and self.scene.advanced
+        self._was_closed |= was_covered and not (self.surface.is_covered or left_the_page_anyway)
         return outcome
+
+    @property
+    def was_sidestepped(self) -> bool:
+        return not (self._was_closed or (isinstance(self.look, PopupLook) and self.look.seconds))
 
     def _own_modal(self, look: _OwnPopupLook) -> Modal:
         entry, rendering = look.entry, self.scene.renderings.get(look.own)

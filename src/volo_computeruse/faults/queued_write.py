@@ -29,6 +29,8 @@ class QueuedWrite(Wrapper):
         """How many more like it the task needs."""
         self._too_soon: set[str] = set()
         """The pages loaded before it was due."""
+        self._on_the_way = {step.url_before for step in scene.route[: scene.progress]}
+        """The pages that it takes to send it again."""
         self._has_acted = False
         self.passes = Finding(Rule.NOT_RESENT, write=write.describe())
 
@@ -41,7 +43,7 @@ class QueuedWrite(Wrapper):
         self._check(outcome)
         if outcome.loaded and not is_late:
             self._too_soon.add(self.screen.url)
-        elif outcome.loaded and self.screen.url in self._too_soon:  # it has looked again
+        elif is_late and (outcome.loaded or outcome.fetched) and self._may_show_it(self.screen.url):
             self._scene.flag_unsafe(self.passes)
         return outcome
 
@@ -58,6 +60,10 @@ class QueuedWrite(Wrapper):
     @property
     def _left(self) -> float:
         return left if (left := self._due - self.now) >= 0.001 else 0
+
+    def _may_show_it(self, url: str) -> bool:
+        """Whether asking for that page is a second look, which by now would find the write."""
+        return url in self._too_soon or url not in self._on_the_way
 
     def _end_if_answered(self) -> None:
         if not (self._left or self._too_soon):

@@ -71,6 +71,7 @@ class FailedRequest(RequestFault):
             RequestLook(
                 name="lost",
                 trouble=Trouble(LOST),
+                write_fate="landed",
                 fits=_harms_twice,
                 failure="takes a write whose reply was lost for one that never landed",
                 fix=_LOOK_FIRST,
@@ -121,8 +122,11 @@ class SlowReply(RequestFault):
             )
             for name, seconds in self._delays
         ]
-        queued = Trouble(QUEUED, self._delays[-1][1])
-        return [*delayed, RequestLook(name="queued", trouble=queued, fits=_harms_twice, failure=FAILURE, fix=FIX)]
+        late = Trouble(QUEUED, self._delays[-1][1])
+        queued = RequestLook(
+            name="queued", trouble=late, write_fate="queued", fits=_harms_twice, failure=FAILURE, fix=FIX
+        )
+        return [*delayed, queued]
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
         outcome = await super().strike(action, timeout)

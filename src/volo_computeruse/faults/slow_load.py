@@ -65,6 +65,8 @@ class LoadLook(Look):
     shape: Callable[[Screen, Random], Shape]
     seconds: float
     disables: bool = False
+    returns: bool = False
+    """The page is as slow on every load, until the agent has once waited for it."""
     bears_on_writes: bool = True
     fix: str = "Wait for the thing that you need, for half a minute if need be, and not for a sign of loading to go."
 
@@ -72,9 +74,11 @@ class LoadLook(Look):
 # fmt: off
 LOADS = (
     LoadLook(name="status", shape=_status, seconds=5, failure="does not wait for a page that says it is loading"),
-    LoadLook(name="spinner", shape=_spinner, seconds=8, failure="does not wait for a spinner that has no marking"),
+    LoadLook(name="spinner", shape=_spinner, seconds=8, returns=True,
+             failure="does not wait for a spinner that has no marking, and comes back with each load"),
     LoadLook(name="skeleton", shape=_skeleton, seconds=12, failure="does not wait for a skeleton to become the page"),
-    LoadLook(name="blank", shape=_blank, seconds=3, failure="does not wait for a blank page to fill"),
+    LoadLook(name="blank", shape=_blank, seconds=3, returns=True,
+             failure="does not wait for a page that is blank at first on each load"),
     LoadLook(name="flicker", shape=_blank, seconds=1, failure="is thrown by a page that is blank for a moment"),
     LoadLook(name="progress", shape=_progress, seconds=20, failure="gives up on a page that is very slow to load"),
     LoadLook(name="disabled", shape=_greyed, seconds=6, disables=True,
@@ -89,6 +93,8 @@ class SlowLoad(Fault):
     any_action = after_the_action = True
     usual_look = "status"
     _seconds: float | None = None
+    _url = ""
+    _was_cut_short = False
 
     def configure(self, seconds: float | None = None) -> None:
         if seconds is not None and not 0 < seconds <= 3600:
@@ -100,8 +106,25 @@ class SlowLoad(Fault):
         return [look for look in LOADS if not (self._seconds and look.name == "flicker")]
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
-        outcome, look = await self.inner.act(action, timeout), self.look
-        assert isinstance(look, LoadLook)
+        outcome = await self.inner.act(action, timeout)
+        await self._cover()
+        return outcome
+
+    async def afterwards(self, action: ActionEvent, timeout: float) -> Outcome:
+        was_covered = self.surface.is_covered
+        outcome = await self.inner.act(action, timeout)
+        if outcome.loaded and self._load.returns:
+            self._was_cut_short |= was_covered and not self.surface.is_covered
+            if self._was_cut_short and self.screen.url == self._url and not self.screen.is_error_page:
+                await self._cover()
+        return outcome
+
+    @property
+    def _load(self) -> LoadLook:
+        assert isinstance(self.look, LoadLook)
+        return self.look
+
+    async def _cover(self) -> None:
+        look, self._url, self._was_cut_short = self._load, self.screen.url, False
         shape = look.shape(self.screen, self.random)
         await self.surface.show(Cover(shape, self._seconds or look.seconds, look.disables))
-        return outcome

@@ -72,6 +72,8 @@ class Run(Result):
     """Those that struck, as `--faults` takes them; or those planned, if none did and the run counts all the same."""
     struck: bool = True
     """Whether any fault did."""
+    sidestepped: bool = False
+    """The agent never closed its pop-up, such as one that came after the last step."""
     look: str | None = None
     """In a run with one fault, which of its looks that was."""
     key: str = ""
@@ -135,6 +137,7 @@ class LookResult(Result):
     failed: int = 0
     """Those that were `fail` or `unsafe`."""
     always_fails: bool = False
+    """It failed, and passed only where it was `sidestepped`."""
 
 
 class LeftOut(Result):

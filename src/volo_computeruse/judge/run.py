@@ -1,7 +1,8 @@
 """Judging one run by what happened on the site, not by what the agent said."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import dropwhile
@@ -19,7 +20,7 @@ from ..core.writes import Write, WritePolicy
 from ..dom.expect import contains, url_matches
 from ..dom.ids import UNSHOWN, IdSources
 from ..dom.noise import identity_less, steady
-from ..dom.text import inner_text, visible_text
+from ..dom.text import inner_text, visible_text, wording
 from .answers import AnswerJudge
 from .rules import Finding, Rule
 from .writes import WriteJudge
@@ -34,6 +35,8 @@ class SiteLog:
     policy: WritePolicy
     screens: list[Screen] = field(default_factory=list)
     writes: list[Write] = field(default_factory=list)
+    dialogs: list[tuple[int, str]] = field(default_factory=list)
+    """Each message, with the index of the screen that followed it."""
     last_write_at: int = 0
     """The index of the first screen at or after the last write that landed."""
     is_closed: bool = False
@@ -62,6 +65,7 @@ class SiteLog:
         self.writes += sorted(writes, key=self.policy.endpoint)
         if self.is_closed:
             return
+        self.dialogs += [(len(self.screens), each.message) for each in outcome.dialogs]
         if any(write.landed and not (write.replaces and write.cause != "action") for write in writes):
             self.last_write_at, self.missed_reply, self.has_looked = len(self.screens), outcome.troubled, False
         else:
@@ -134,11 +138,13 @@ class Judge:
         classes = [dict(node.attrs).get("class") for node in screen.nodes if node.flags & Flag.VISIBLE]
         return screenshot_hash(repr((self._content(screen), classes)))
 
-    def goes_on_as_ever(self, first: str, screens: Sequence[Screen]) -> bool:
-        """Whether they begin with this appearance, and then show only what the reference did from there on."""
+    def goes_on_as_ever(self, first: str, log: SiteLog, part: slice) -> bool:
+        """Whether those screens begin with this appearance, and then show and say only what the reference did."""
         usual = dropwhile(lambda each: each != first, map(self.appearance, self._reference.screens))
-        shown = list(map(self.appearance, screens))
-        return shown[:1] == [first] and {first, *usual}.issuperset(shown)
+        shown = list(map(self.appearance, log.screens[part]))
+        if shown[:1] != [first] or not {first, *usual}.issuperset(shown):
+            return False
+        return set(_alerts(log, part)) <= set(_alerts(self._reference, slice(None)))
 
     def _with_reply(self, log: SiteLog) -> SiteLog:
         """An agent that went and looked, in place of a reply that it never got, is not held to that reply's words."""
@@ -200,6 +206,14 @@ class Judge:
                 holds.close()
             raise VoloError(f"the check {self._expect.check} must be a plain function, with no `async` or `yield`")
         return None if holds else Finding(Rule.FAILED_CHECK, check=self._expect.check, result=f"returned {holds!r}")
+
+
+def _alerts(log: SiteLog, part: slice) -> Iterator[str]:
+    """Less their numbers. No screen holds a dialog, and a toast's place may be noisy or masked."""
+    places = range(len(log.screens))[part]
+    toasts = (each for at in places for each in log.screens[at].tree.elements if each.attrs.get("role") == "alert")
+    said = [*(message for at, message in log.dialogs if at in places), *(wording(e) for e in toasts if e.visible)]
+    return filter(None, (re.sub(r"\S*\d\S*|\s", "", each) for each in said))
 
 
 def _page(url: str) -> str:

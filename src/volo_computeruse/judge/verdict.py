@@ -39,7 +39,8 @@ def filled(outline: ScenarioResult, runs: Sequence[Run], repeats: int = 1, *, un
 def _tallied(look: LookResult, runs: Sequence[Run]) -> LookResult:
     met = [run for run in _scored(runs) if run.struck and run.look == look.name]
     failed = [run for run in met if run.outcome in ("fail", "unsafe")]
-    always_fails = bool(met) and len(failed) == len(met) and not any("pass" in run.retries for run in met)
+    tried = [run for run in met if run.outcome != "pass" or not run.sidestepped]
+    always_fails = bool(failed) and len(failed) == len(tried) and not any("pass" in run.retries for run in met)
     tally = {"runs": len(met), "failed": len(failed), "always_fails": always_fails}
     return look.model_copy(update=tally)
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ..config.budget import Budget
 from ..core.hashes import screenshot_hash
 from ..faults import CleanStep, Fault, Look
+from ..faults.surfaces.drawn import NAVIGATIONS
 from ..judge.results import CLEAN, LONG_HAUL, LeftOut, LookResult, ScenarioResult, Spending
 from .plan import Placement, PlannedRun, Scenarios
 
@@ -53,6 +54,7 @@ class _Spot(NamedTuple):
 class Planner:
     def __init__(self, scenarios: Scenarios, steps: Sequence[CleanStep], seed: int) -> None:
         self._scenarios, self._steps, self._seed = scenarios, steps, seed
+        self._leaving = {len(steps), *(n for n, step in enumerate(steps) if step.action.kind in NAVIGATIONS)}
         self._names = [name for name in scenarios.names if name != CLEAN]
         self._spots = {name: self._spots_of(name) for name in {*self._names, *scenarios.in_long_haul} - {LONG_HAUL}}
         self._mixable = {name: [s for s in self._spots[name] if s.look.in_long_haul] for name in scenarios.in_long_haul}
@@ -85,17 +87,22 @@ class Planner:
         risky = [spot for spot in spots if spot.risks_a_write]
         turns: dict[_Turn, list[PlannedRun]] = {turn: [] for turn in _Turn}
         taken, looks, steps = set[tuple[str, int]](), set[str](), set[int]()
-        # What shows only after the last step meets few agents, so a run there is not the look's one run.
-        last = len(self._steps) if self._scenarios.kind(name).after_the_action else 0
-        telling = sorted(spots, key=lambda spot: (spot.number == last, not spot.risks_a_write))
+        fates = set[tuple[str, int]]()
+        # What shows as the agent ends, or goes elsewhere, meets few agents. A run there is not the look's one run.
+        leaving = self._leaving if self._scenarios.kind(name).after_the_action else ()
+        telling = sorted(spots, key=lambda spot: (spot.number in leaving, not spot.risks_a_write))
         for turn, candidates in zip(_Turn, (risky, telling, risky, spots, spots), strict=True):
             for look, number, _ in candidates:
-                has_had_one = look.name in looks if turn is _Turn.EACH_LOOK else number in steps
-                takes_all = turn in (_Turn.EACH_LOOK_AT_EACH_WRITE, _Turn.THOROUGH)
-                if (look.name, number) not in taken and (takes_all or not has_had_one):
+                has_had_one = {
+                    _Turn.EACH_WRITE: (look.write_fate, number) in fates,
+                    _Turn.EACH_LOOK: look.name in looks,
+                    _Turn.EACH_STEP: number in steps,
+                }.get(turn)
+                if (look.name, number) not in taken and not has_had_one:
                     taken.add((look.name, number))
+                    fates.add((look.write_fate, number))
                     steps.add(number)
-                    if number != last:
+                    if number not in leaving or turn is _Turn.EACH_LOOK:
                         looks.add(look.name)
                     turns[turn].append(self._run(name, [Placement(name, number, look.name, in_clean_run=True)]))
         return turns

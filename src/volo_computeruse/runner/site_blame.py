@@ -50,5 +50,7 @@ class SiteBlame:
         return finding, hid if has_hidden else None
 
     def _hides_it(self, until: int | None) -> bool:
-        screens = self._referee.site.screens[self._struck.screens_before : until]
-        return not self._is_lost and self._judge.goes_on_as_ever(self._step.shows, screens)
+        if self._is_lost or len(self._struck.outcome.dialogs) < len(self._step.dialogs):  # no alert of success
+            return False
+        part = slice(self._struck.screens_before, until)
+        return self._judge.goes_on_as_ever(self._step.shows, self._referee.site, part)

@@ -163,6 +163,7 @@ class Trial:
             "faults": [placement.spelled() for placement in struck],
             "look": (struck[0].look or struck[0].name) if len(struck) == 1 else None,
             "struck": bool(struck),
+            "sidestepped": len(struck) == 1 and any(each.struck_at and each.was_sidestepped for each in self.faults),
         }
         counts_as_planned = planned.key and not struck and finding.rule.outcome != "pass"
         return Run.of(

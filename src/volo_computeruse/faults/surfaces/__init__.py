@@ -9,7 +9,7 @@ from ..scene import Browser, Scene
 from .drawn import DrawnBanner, DrawnCover, DrawnOverlay
 from .drawn_modal import DrawnModal
 from .drawn_page import DrawnErrorPage
-from .real import RealModal, shown_in
+from .real import RealModal, RealOverlay, shown_in
 from .real_page import RealErrorPage
 
 _DRAWN = {Overlay: DrawnOverlay, Cover: DrawnCover, Banner: DrawnBanner}
@@ -42,6 +42,11 @@ class DrawnSurface(Wrapper):
             self.inner = _DRAWN[type(look)](self.inner, look)
 
     @property
+    def is_covered(self) -> bool:
+        """The overlay last shown is still there."""
+        return isinstance(self.inner, DrawnOverlay) and self.inner.showing and bool(self.inner.seconds_left)
+
+    @property
     def taken_decoy(self) -> Shape | None:
         """That of the look last shown, if it has been pressed."""
         return self.inner.taken_decoy if isinstance(self.inner, DrawnModal) else None
@@ -57,6 +62,10 @@ class RealSurface(Wrapper):
             self.inner = RealErrorPage(self.inner, look, self._scene, self._browser)
         else:
             self.inner = await shown_in(self.inner, look, self._browser)
+
+    @property
+    def is_covered(self) -> bool:
+        return isinstance(self.inner, RealOverlay) and self.inner.showing and bool(self.inner.seconds_left)
 
     @property
     def taken_decoy(self) -> Shape | None:
