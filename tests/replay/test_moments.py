@@ -1,11 +1,13 @@
 """A screen that was caught half-drawn is an earlier moment of its step."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
 from tests.store.made_up import episode, post, saved, screen, step
 from volo_computeruse import ActionEvent, ComputerUseReplayServer, UnseenAction
+from volo_computeruse.core.environment import run_sync
 from volo_computeruse.core.writes import WritePolicy
 from volo_computeruse.replay.graph import Graph
 from volo_computeruse.store.contents import Frame
@@ -97,3 +99,24 @@ def test_how_far_a_target_was_scrolled_into_view_is_no_contradiction(tmp_path, k
     ends = screen("Done").changed(scroll=(0, 300)), screen(text).changed(scroll=(0, 120))
     clash, _ = replayed(tmp_path, [[replace(step("a", each, ORDER), event=event)] for each in ends])
     assert bool(clash) == clashes
+
+
+def test_a_run_that_ended_with_nothing_pending_needs_no_other_runs_timers(tmp_path):
+    end = replace(step("", screen("Done")), event=ActionEvent(kind="end"))
+    runs = [step("a", screen("Done"), due=1), end], [step("b", screen("Other")), step("a", screen("Done"))]
+    recording = saved(tmp_path, *(episode(*steps, captured=frozenset({"messages", "end"})) for steps in runs))
+    environment = ComputerUseReplayServer(recording)._environment()
+    for event in (*(each.event for each in runs[1]), end.event):
+        assert run_sync(environment.act(event)).writes == ()
+
+
+@pytest.mark.parametrize("looks", [0, None])
+def test_a_run_that_came_another_way_gets_only_the_changes_that_nobody_waited_for(tmp_path, looks):
+    saving = [step("a", screen("Typed"), due=1), step("", screen("Saved"), seconds=1, looks=looks)]
+    detour = [step("Tab", screen("Start", "Tip")), step("Shift+Tab", screen("Start"))]
+    _, page = replayed(tmp_path, [[*saving, step("b", screen("Done"))], detour])
+    for key in ("Tab", "Shift+Tab", "a"):
+        page.keyboard.press(key)
+    with pytest.raises(UnseenAction) if looks is None else nullcontext():
+        page.keyboard.press("b")
+        assert page.inner_text("#text") == "Done"

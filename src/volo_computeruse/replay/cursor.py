@@ -12,7 +12,7 @@ from ..dom.noise import path_of
 from .back import Departure, backs
 from .candidates import agree, as_fresh, in_order, on_trail, other_route
 from .forms import Form
-from .graph import WAIT, Edge, Graph, Vertex
+from .graph import END, WAIT, Edge, Graph, Vertex
 from .keys import Key, alias_of
 from .near_clicks import near_clicks, needs_a_caret, still_lost
 from .trails import Trail, trail_after
@@ -85,6 +85,8 @@ class Cursor:
             return self._found(own, key, target, exact=True)
         if as_recorded:
             return None
+        if key == END and self.exact and not own and self.vertex.due is None:
+            return None  # nothing is pending, whatever was for a peer
         if key.kind in ("back", "forward"):
             found = backs(self.graph, self.vertex, key, self._departure) if self.infer and not self.draft else []
             return Found(found, inference=BACK_ELSEWHERE) if found else None

@@ -236,14 +236,18 @@ class ReplayEnvironment:
         """In the recorded run, the page changed by itself just before the next action, so it does here too."""
         cursor = self._cursor
         changes = cursor.changes()
-        if not (cursor.exact and changes and (looks := changes[0].step.looks) is not None):
+        if not changes or (looks := changes[0].step.looks) is None:
+            return False
+        if not cursor.exact and (cursor.draft or not agree(changes)):
             return False
         if self._looks < looks and self._dwell + _CLOCK_SLACK < changes[0].step.seconds:
             return False  # the recorded run stayed for it, and this one did not
         now, then = (screen.tree.at(action.element) for screen in (cursor.screen, changes[0].after.screen))
         if (now and (now.tag, now.node.attrs)) != (then and (then.tag, then.node.attrs)):
             return False
+        spare = 0 if cursor.exact else max(self._looks - looks, 0)  # off a recorded history, no look brings a change
         self._news.append(await self._change(changes))
+        self._looks = spare
         return True
 
     async def _change(self, changes: Sequence[Edge]) -> Outcome:
