@@ -14,6 +14,7 @@ from ..core.hashes import screenshot_hash
 from ..page import AsyncPage, SyncPage
 from ..page.sleeps import SleptLive
 from ..page.sync import to_async
+from ..store.draws import Draws
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Recording
 from .environment import LiveEnvironment
@@ -53,19 +54,27 @@ class _Driver:
         self._raw = page
         self._recorder = ScreenRecorder(session_name, secrets=secrets, journal=journal)
         self._live: Environment | None = None
+        self._draws = Draws()
         if is_playwright(page):
             self._live = LiveEnvironment(page, self._recorder, masks=listed(mask))
+            self._draws.begin()
         page_type = AsyncPage if is_async(page) else SyncPage
         slept = self._live and SleptLive(self._live, partial(ping, page), is_async=is_async(page))
         self._page: Any = slept and page_type(slept, test_id_attribute=test_id_attribute)
 
     @property
     def recording(self) -> Recording:
+        self._keep_draws()
         return self._recorder.recording
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the recording so far, replacing the file."""
+        self._keep_draws()
         self._recorder.save(path)
+
+    def _keep_draws(self) -> None:
+        episode = self._recorder.episode
+        episode.draws = self._draws.kept(episode, self._recorder.redactor)
 
     def _shaped_page(self) -> Any:
         if self._live is None:

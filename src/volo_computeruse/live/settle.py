@@ -4,7 +4,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.errors import VoloError
 from ..store.limits import MAX_SCREEN_NODES, MAX_TREE_DEPTH
@@ -49,7 +49,10 @@ class Settler:
         self._has_stores = False
         """Some page has used IndexedDB or its like, which is too slow to read on every site."""
         self._foreign_pictures = ForeignPictures()
-        tabs.current.page.context.on("response", self._foreign_pictures.note)
+        self.watch(tabs.current.page.context)
+
+    def watch(self, context: Any) -> None:
+        context.on("response", self._foreign_pictures.note)
 
     async def glance(self, previous: Capture | None, budget: float = 0, peek: float | None = None) -> Capture | None:
         """The current tab, or None if every tab has closed. A navigation that cuts the reading short is sat out."""

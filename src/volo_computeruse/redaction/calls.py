@@ -16,7 +16,7 @@ from .files import file_holds
 from .secrets import HIDDEN, ISSUED, TOKEN, Secrets, digest_token, length_token, map_text
 
 PASSWORD_NAME = re.compile(r"passw(?:or)?d|pwd|passphrase|passcode|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
-_CREDENTIAL = re.compile(r"cookie|auth(?!or)|authorization|token|key|secret|signature|password|session|jwt", re.I)
+_CREDENTIAL = re.compile(r"cookie|auth(?!or)|authorization|token|(?<!idempotency-)key|secret|signature|password|session|jwt", re.I)
 _NAMES_A_THING = re.compile(r"(?:content-)?location|link|referer|etag|if-(?:none-)?match|content-disposition")
 _NONCE = re.compile(r"(?<='nonce-)[^']+")
 _SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token) )?", re.I)
@@ -40,6 +40,8 @@ class CallRedactor:
 
     def __init__(self, secrets: Secrets, note_password: Callable[[str], None], passwords: set[str]) -> None:
         self._secrets, self._note_password, self._passwords = secrets, note_password, passwords
+        self.given: set[str] = set()
+        """The values of the cookies that the agent has set, unless they are plain."""
         self._stand_ins: dict[str, str] = {}
         """What replay hands out for values that are not searched for elsewhere. The agent may send them back."""
 
@@ -200,6 +202,7 @@ class CallRedactor:
         """A login is made anew for each run, so of a long value only that there is one is kept."""
         if credentials.is_setting(name, value) or TOKEN.fullmatch(self._secrets.scrub(value)):
             return self._secrets.scrub(value)
+        self.given.add(value)
         is_issued = len(value) >= _UNGUESSABLE or _is_hidden(self._returned(value))
         return ISSUED if is_issued else f"{ISSUED} {screenshot_hash(value)[:2]}"
 

@@ -87,6 +87,11 @@ class Redactor:
     def has_secrets(self) -> bool:
         return bool(self.secrets.named or self._passwords)
 
+    @property
+    def hidden(self) -> set[str]:
+        """The values without a name that are kept out of the recording."""
+        return {*self._passwords, *self.secrets.learned, *self.calls.given}
+
     def action(self, action: ActionEvent, before: Screen | None) -> ActionEvent:
         """Call this before the action is done, with the unredacted screen. With none, the selector must tell."""
         action = self.calls.action(action) if action.call else action

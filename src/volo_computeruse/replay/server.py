@@ -17,6 +17,7 @@ from ..page.sleeps import SleptReplay
 from ..redaction.redactor import Redactor, text_of
 from ..redaction.secrets import Secrets, length_token
 from ..store.contents import HashedStep
+from ..store.draws import Draws
 from ..store.recording import Episode, Recording, Step
 from .environment import ReplayEnvironment
 from .graph import Graph
@@ -106,6 +107,8 @@ class ComputerUseReplayServer:
         )
         if self._recording.episodes[0].opened and self._graph.reference:
             environment.open()
+        if draws := self._recording.reference.draws:
+            Draws(draws).begin()
         return SleptReplay(environment)
 
     def _pair(self, event: ActionEvent, value: str) -> Hashable:

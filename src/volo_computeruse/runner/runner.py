@@ -16,6 +16,7 @@ from ..faults import CleanStep
 from ..judge.results import Run
 from ..judge.rules import Finding, Rule
 from ..judge.run import Judge
+from ..store.draws import Draws
 from ..tape.connections import CONNECTIONS
 from . import unseen_trouble
 from .agents import load_agent
@@ -73,6 +74,8 @@ class Runner:
 
             self.site = AttachedSite(task, settings.attach, settings, lambda: self.recorded)
         self._imported_agent = self._used_agent = None  # type: Any
+        self.draws = Draws()
+        """The latest run's."""
         self._browsers = ExitStack()
         self._browsers.callback(self.site.close)
         self.close = self._browsers.close
@@ -147,7 +150,9 @@ class Runner:
             opened.log.leave_out(self.recorded.reference.policy)
         with self.models.during(opened.base_url, planned.repeat) as calls, noting_imports():
             trial = Trial(self.task, self.scenarios, opened, limits, planned, route, calls, self.settings.seed)
-            self.models.play(trial, agent)
+            self.draws = Draws(self.recorded.recording.reference.draws if limits.judge else None)
+            with self.draws.taken():
+                self.models.play(trial, agent)
         self.models.withdraw(trial.referee.redactor.secrets)
         return trial
 

@@ -18,6 +18,8 @@ from .samples import Sample
 Role = Literal["reference", "repeat", "fill", "odd", "explore"]
 """Why a run was made: as the standard, as the clean run again, to close a gap, or to look beside the path.
 An `odd` one closes a gap although it contradicts earlier runs, whose outcomes are replayed there."""
+Drawn = str | float | list[int] | None
+"""A random number, a UUID, or the places that were picked in a sequence. None if it was not kept."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class Episode:
     """For people, such as the faults of the run."""
     captured: frozenset[str] = frozenset({"messages"})
     """What was watched, so that "none" differs from "not known": `messages` in full, and the timers at the `end`."""
+    draws: dict[str, list[Drawn]] = field(default_factory=dict)
+    """What its test or agent drew, by the call."""
 
     @property
     def id(self) -> str:

@@ -12,7 +12,7 @@ from ..core.messages import Message
 from ..core.noise import Place
 from . import limits
 from .archive import Archive
-from .contents import Role
+from .contents import Drawn, Role
 from .parts import KeptReply, KnownElement, PytestSetup, RecordedContext, TaskDigest
 from .samples import Sample
 from .stored import Index, List, Pairs, Seconds, Stored
@@ -89,6 +89,7 @@ class StoredEpisode(Stored):
     role: Role
     label: str
     captured: frozenset[str]
+    draws: dict[str, List[Drawn]] = Field(default_factory=dict)
     steps: List[StoredStep]
 
 

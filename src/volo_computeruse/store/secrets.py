@@ -64,6 +64,7 @@ def withdrawn(episode: Episode, secrets: Secrets) -> Episode:
         steps.append(_step_without(step, without_secrets(step.event, secrets), after, boxes, secrets))
     label = secrets.scrub(episode.label)  # a probe's holds the page's words
     is_same = start is episode.start and steps == episode.steps and label == episode.label
+    is_same &= all(new.outcome.headers == old.outcome.headers for new, old in zip(steps, episode.steps, strict=True))
     return episode if is_same else replace(episode, start=start, steps=steps, label=label).with_writes()
 
 

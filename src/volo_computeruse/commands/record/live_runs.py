@@ -69,6 +69,7 @@ def record_reference(runner: Runner) -> LiveRun:
             forbid = Forbid([entry.selector for entry in task.forbidden])
             limits = Limits(task.max_steps or REFERENCE_STEP_LIMIT, seconds, forbid, None)
             trial = runner.play(opened, limits, CLEAN_RUN, Route())
+        recorder.episode.draws = runner.draws.kept(recorder.episode, recorder.redactor)
         recorded = runner.recorded.replaced(with_background(task, recorder.recording, recorder.episode))
         opened.log.leave_out(recorded.reference.policy)
         run = runner.finish(trial, recorded.judge)
