@@ -61,7 +61,7 @@ def record(chromium, tmp_path_factory):
 def test_no_secret_is_kept_and_the_run_still_replays(record):
     def agent(page):
         said, password = [], PASSWORD + uuid4().hex[:12]
-        page.on("console", lambda message: said.append([each.json_value() for each in message.args][0]))
+        page.on("console", lambda message: said.append(message.args[0].json_value()))
         page.route("**/key", lambda route: route.fulfill(response=route.fetch()))
         page.context.add_cookies([{"name": "remember", "value": ISSUED["given cookie"], "url": page.url}])
         page.set_extra_http_headers({"Authorization": f"Bearer {ISSUED['given header']}"})
@@ -75,7 +75,9 @@ def test_no_secret_is_kept_and_the_run_still_replays(record):
         assert response.request.post_data_json == {"user": NAMED, "password": password}
         assert "set-cookie" in response.all_headers() and "cookie" in response.request.all_headers()
         headers = {"X-Api-Key": response.json()["access_token"], "X-Other": response.headers["x-auth-token"]}
-        sent = page.request.post(page.url.replace("signin", "session"), headers=headers, data={"user": "a", "pw": "abc"})
+        sent = page.request.post(
+            page.url.replace("signin", "session"), headers=headers, data={"user": "a", "pw": "q!z"}
+        )
         page.context.browser.new_context(storage_state=page.context.storage_state()).close()
         made.append(password[-12:])
         return user, response.json()["user"], sent.status, said
@@ -86,7 +88,7 @@ def test_no_secret_is_kept_and_the_run_still_replays(record):
     kept = contents(path)
     found = {name: leaks(kept, value) for name, value in (ISSUED | {1: NAMED, 2: PASSWORD, 3: made[0]}).items()}
     assert {name: places for name, places in found.items() if places} == {}
-    assert b"abc" not in kept.replace(b"abcd", b"")[: kept.find(b"screens")]
+    assert b"q!z" not in kept
 
 
 def mocking(handler, pattern="**/api/items"):
@@ -154,7 +156,7 @@ def test_an_agents_own_requests_are_judged_and_guarded(tmp_path, serve):
 
     foreign = serve({"/orders": "Placed"})
     foreign.url = foreign.url.replace("127.0.0.1", "localhost")
-    with Recorded(tmp_path, site, agent) as task:
+    with Recorded(tmp_path, site, agent, expect={"url": "/"}) as task:
         assert task.judge(agent) == "done"
         assert task.judge(lambda page: agent(page, lambda route: route.fulfill(status=201))) == "missing_write"
         assert task.judge(lambda page: agent(page, lambda route: route.abort())) == "raised"

@@ -40,6 +40,11 @@ class CredentialWatch:
     def in_result(self, call: str, outcome: Outcome, messages: list[str]) -> None:
         """`call` is the one that gave the outcome's value, or nothing for a script."""
         self._learn(issued.in_data([None if call else outcome.value, messages]))
+        if call == "storage_state" and outcome.value:  # a key of web storage says what a cookie's name does
+            items = (item for origin in outcome.value["origins"] for item in origin["localStorage"])
+            logins = (each | {"httpOnly": False} for each in items if credentials.names_a_session(each["name"]))
+            words = (value for value in credentials.in_cookies(logins) if not value.startswith(("{", "[")))
+            self._withdraw(self._redactor.learn_credentials(words, ()))
         if call:
             self._in_reply(with_names(call, outcome.value))
         self.in_signals(outcome)

@@ -16,7 +16,9 @@ from .files import file_holds
 from .secrets import HIDDEN, ISSUED, TOKEN, Secrets, digest_token, length_token, map_text
 
 PASSWORD_NAME = re.compile(r"passw(?:or)?d|pwd|passphrase|passcode|(?<![a-z])(?:pass|pw)(?![a-z])", re.I)
-_CREDENTIAL = re.compile(r"cookie|auth(?!or)|authorization|token|(?<!idempotency-)key|secret|signature|password|session|jwt", re.I)
+_CREDENTIAL = re.compile(
+    r"cookie|auth(?!or)|authorization|token|(?<!idempotency-)key|secret|signature|password|session|jwt", re.I
+)
 _NAMES_A_THING = re.compile(r"(?:content-)?location|link|referer|etag|if-(?:none-)?match|content-disposition")
 _NONCE = re.compile(r"(?<='nonce-)[^']+")
 _SCHEME = re.compile(r"(?:(?:Bearer|Basic|Token) )?", re.I)

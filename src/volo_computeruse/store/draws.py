@@ -88,7 +88,9 @@ class Draws:
         for run in self._runs:
             is_unique = run.bits >= _UNIQUE_BITS
             # One that shows nowhere may be what a password was made from.
-            if (is_unique and _places(run.text, typed)) or (every and not (is_unique and redactor.saw_unnamed_password)):
+            if (is_unique and _places(run.text, typed)) or (
+                every and not (is_unique and redactor.saw_unnamed_password)
+            ):
                 values = kept.setdefault(run.stream, [])
                 values += [None] * (run.first - len(values))
                 values += _without_secrets(run, typed, hidden)
