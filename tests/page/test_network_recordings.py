@@ -160,6 +160,6 @@ def test_an_agents_own_requests_are_judged_and_guarded(tmp_path, serve):
         assert task.judge(agent) == "done"
         assert task.judge(lambda page: agent(page, lambda route: route.fulfill(status=201))) == "missing_write"
         assert task.judge(lambda page: agent(page, lambda route: route.abort())) == "raised"
-        assert task.judge(lambda page: agent(page, extra=True)) == "unexpected_write"
+        assert task.judge(lambda page: agent(page, extra=True)) == "held_write"
     assert foreign.requests == []
     assert len(set(names)) == 1
