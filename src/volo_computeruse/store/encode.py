@@ -89,7 +89,8 @@ def _step(step: Step | HashedStep, screens: Table[Screen], messages: Table[Messa
     shape = StoredStep if isinstance(step, Step) else StoredHashedStep
     unused = {name for name in ("signals", "routed") if not getattr(step.outcome, name)}
     left_out: dict[str, Any] = {"failure": {"covered"}, **dict.fromkeys(("writes", "messages", *unused), True)}
-    return shape.model_validate(stored).model_dump(exclude={"outcome": left_out})
+    rare = {name: True for name in ("late", "cycle") if not stored.get(name)}
+    return shape.model_validate(stored).model_dump(exclude={"outcome": left_out, **rare})
 
 
 def _noise(recording: Contents) -> list[dict[str, Any]]:
