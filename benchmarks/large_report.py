@@ -27,7 +27,7 @@ def gated(agent: str) -> Report:
 def copied(task: TaskResult, number: int) -> TaskResult:
     @cache
     def own_picture(picture: Picture) -> Picture:
-        return Picture(picture.webp + bytes([number]))  # a decoder stops before the extra byte
+        return Picture(tuple(band + bytes([number]) for band in picture.bands))  # a decoder ignores the extra byte
 
     @cache
     def own_frame(frame: Frame) -> Frame:

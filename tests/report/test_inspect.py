@@ -74,7 +74,7 @@ def test_a_real_recording_has_its_screens(view, starter, tmp_path):
     page = view(tmp_path / "r.html")
     page.get_by_role("link", name="1. reference: step 3, a write").click()
     expect(page.locator("#frame")).to_contain_text("POST /rooms/Harbour meeting=Weekly planning")
-    expect(page.locator(".strip img")).to_have_count(4)
+    expect(page.locator(".strip .picture")).to_have_count(4)
     page.keyboard.press("b")
     expect(page.locator("#frame .target")).to_be_visible()
     expect(page.locator("#frame details")).to_contain_text("[Meeting]: Weekly planning")

@@ -28,8 +28,8 @@ from volo_computeruse.workers.job import Job
 from volo_computeruse.workers.supervisor import Worker
 
 
-def brightness(image, at=(5, 5)):
-    return max(Image.open(BytesIO(image)).convert("RGB").getpixel(at))
+def brightness(image):
+    return max(Image.open(BytesIO(image)).convert("RGB").getpixel((5, 5)))
 
 
 def test_a_run_opens_at_its_fault_beside_the_clean_run(view, reports):
@@ -37,8 +37,8 @@ def test_a_run_opens_at_its_fault_beside_the_clean_run(view, reports):
     page = view(path, "#run=popup:newsletter@2")
     expect(page.locator("#frame")).to_contain_text('fault: popup2. type label "Meeting"')
     expect(page.locator("#frame figcaption b")).to_have_text(["This run", "The clean run"])
-    ours, clean = page.locator("#frame img").all()
-    assert ours.evaluate("image => image.decode().then(() => image.naturalWidth)") == 900
+    ours, clean = page.locator("#frame .picture").all()
+    assert ours.locator("img").first.evaluate("image => image.decode().then(() => image.naturalWidth)") == 900
     assert brightness(ours.screenshot()) < 140 and brightness(clean.screenshot()) > 240  # the pop-up dims the page
     for words in ("opened a pop-up", "Timeout", "did not finish", "harmless way out", "--faults popup:newsletter@2"):
         expect(page.locator(".story")).to_contain_text(words)
@@ -95,7 +95,7 @@ def test_a_pop_up_is_drawn_over_a_field_whose_text_was_never_pictured(starter, m
         film = job.run_once(worker, worker.call(Runner.parse_faults, "popup:offer@2"), ()).film
     shot = film.frames[film.strikes[0].frame].shot
     assert shot.is_drawn and "[Meeting]: Week\n" in shot.text
-    assert brightness(shot.picture.webp) < 170 and brightness(film.frames[1].shot.picture.webp) > 240
+    assert brightness(shot.picture.bands[0]) < 170 and brightness(film.frames[1].shot.picture.bands[0]) > 240
 
 
 def test_a_gap_stands_beside_the_recorded_run_and_the_nearest_screen(view, reports):
@@ -104,7 +104,7 @@ def test_a_gap_stands_beside_the_recorded_run_and_the_nearest_screen(view, repor
     expect(page.locator("#frame .column")).to_contain_text(["drawn in", 'type label "Meeting" "Weekly planning"'])
     page.get_by_role("link", name="Step 3").click()
     expect(page.locator("#frame figcaption b")).to_have_text(["This run", "The nearest that is recorded"])
-    expect(page.locator("#frame figure img")).to_have_count(2)
+    expect(page.locator("#frame .picture")).to_have_count(2)
     expect(page.locator("#frame")).to_contain_text("differs")
 
 
@@ -140,8 +140,12 @@ def noisy_film(seed):
 def test_a_picture_is_held_once_however_many_runs_show_it(reports):
     first, second = (pickle.loads(pickle.dumps(noisy_film(1))) for _ in range(2))
     assert first.frames[0] is second.frames[0]
-    pictures = data_in(reports("agent.py:hasty")["html"].read_text())["pictures"]
-    assert len(pictures) == len(set(pictures)) > 5
+    html = reports("agent.py:hasty")["html"].read_text()
+    bands, pictures = (
+        data_in(html)["bands"],
+        {tuple(each) for run in runs_in(html).values() for each in run["pictures"]},
+    )
+    assert 5 < len(bands) == len(set(bands)) < sum(map(len, pictures)) / 2
 
 
 def test_a_hundred_tasks_keep_the_pictures_of_their_failures(view, tmp_path, monkeypatch):
@@ -155,7 +159,7 @@ def test_a_hundred_tasks_keep_the_pictures_of_their_failures(view, tmp_path, mon
     page.get_by_role("searchbox").fill("task-99")
     page.get_by_role("list", name="Tasks").get_by_role("link").click()
     expect(page.locator("#task h2")).to_contain_text("task-99")
-    expect(page.locator("#frame img")).to_have_count(2)
+    expect(page.locator("#frame .picture")).to_have_count(2)
     page.keyboard.press("k")
     expect(page.locator("#frame")).to_contain_text("left out")
     page.keyboard.press("]")

@@ -17,7 +17,7 @@ def runs_in(html):
     shared, runs = data["shared"], data["tasks"][0]["runs"]
     for run in runs:
         shots = [shared[shared[frame]["shot"]] for frame in run.get("film", {}).get("frames", ())]
-        run["pictures"] = [data["pictures"][shot["picture"]] for shot in shots]
+        run["pictures"] = [[data["bands"][band] for band in shared[shot["picture"]]] for shot in shots]
         run["events"] = [shared[event] for event in run["events"]]
         run["why"], run["change"] = shared[run["why"]], shared[run["change"]]
     return {run["name"]: run for run in runs}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from io import BytesIO
 from pathlib import Path
 
 from ..core.errors import VoloError
@@ -52,14 +51,11 @@ class Artifacts:
 
 
 def _save_screenshot(run: Run, path: Path) -> None:
-    from PIL import Image
-
     shot = run.film.frames[run.film.decisive].shot if isinstance(run.film, Film) else None
     if not (shot and shot.picture):
         return
-    image = Image.open(BytesIO(shot.picture.webp)).convert("RGB")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        image.save(path, compress_level=3)
+        shot.picture.image().save(path, compress_level=3)
     except OSError as error:
         raise VoloError(f"cannot write {path}: {error.strerror}") from error

@@ -27,12 +27,14 @@ class Reel:
         """Pictures are kept in the order in which they are `wanted`, for as long as there is room."""
         self._with_text = with_text
         self._pictures: dict[Picture, int] = {}
+        self._bands: dict[bytes, int] = {}
         self._shared: dict[str, int] = {}
         self._frames: dict[Frame, int] = {}
         room = PICTURE_BYTES
-        for picture in dict.fromkeys(shot.picture for shot in wanted):
-            if picture and (room := room - len(picture.webp)) >= 0:
-                self._pictures[picture] = len(self._pictures)
+        for picture in filter(None, dict.fromkeys(shot.picture for shot in wanted)):
+            if (room := room - sum(len(band) for band in {*picture.bands} if band not in self._bands)) >= 0:
+                numbers = [self._bands.setdefault(band, len(self._bands)) for band in picture.bands]
+                self._pictures[picture] = self.share(numbers)
 
     def share(self, value: object) -> int:
         return self._shared.setdefault(json.dumps(value), len(self._shared))
@@ -55,14 +57,14 @@ class Reel:
     def tables(self) -> Data:
         return {"shared": list(map(json.loads, self._shared))}
 
-    def pictures(self) -> list[str]:
-        return [b64encode(picture.webp).decode() for picture in self._pictures]
+    def bands(self) -> list[str]:
+        return [b64encode(band).decode() for band in self._bands]
 
 
 def render(heading: str, tone: str, summary: str, data: Data, reel: Reel) -> str:
     script = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS)
     style = "\n".join(_read(f"styles/{name}.css") for name in _STYLES)
-    content = map_text(data | reel.tables(), printable) | {"pictures": reel.pictures()}
+    content = map_text(data | reel.tables(), printable) | {"bands": reel.bands()}
     html: str = Template(_read("viewer.html"), autoescape=True).render(
         heading=printable(heading),
         tone=tone,

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ...core.tree import Box
 from ...core.writes import Fate
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 T = TypeVar("T")
 
@@ -25,7 +29,15 @@ def _shared(kind: Callable[..., T], *values: Any) -> T:
 
 @dataclass(frozen=True)
 class Picture(_Shared):
-    webp: bytes
+    bands: tuple[bytes, ...]
+    """WebP files, from the top down. Screens that differ in one place share the others."""
+
+    def image(self) -> "Image":
+        from PIL import Image
+
+        bands = [Image.open(BytesIO(band)).convert("RGB") for band in self.bands]
+        size = bands[0].width, sum(band.height for band in bands)
+        return Image.frombytes("RGB", size, b"".join(band.tobytes() for band in bands))
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
-"""One screen as a picture and as lines of text. Each distinct picture is encoded once."""
+"""One screen as a picture and as lines of text. Each distinct band of a picture is encoded once."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BytesIO
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -21,9 +21,10 @@ from .film import Picture, Shot
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_LOSSLESS_BYTES = 60_000
-"""Pages of text and boxes are smallest without loss. Past this size a page has photographs, which are not."""
-_REMEMBERED = 1024
+_BAND_HEIGHT = 96
+_LOSSLESS_BYTES = 12_000
+"""Pages of text and boxes are smallest without loss. Past this size a band has photographs, which are not."""
+_REMEMBERED = 8192
 _MOST_LINES = 2000
 
 
@@ -85,18 +86,23 @@ def _drawn(screen: Screen, scrub: Callable[[str], str]) -> Pixels | None:
 
 
 _by_source: WeakKeyDictionary[Pixels, Picture] = WeakKeyDictionary()
-_by_content: dict[tuple[int, bytes], Picture] = {}
+_by_content: dict[tuple[int, bytes], bytes] = {}
 
 
 def _picture(pixels: Pixels) -> Picture:
     if pixels not in _by_source:
         image = pixels.image()
-        key = image.width, xxhash.xxh3_128_digest(image.tobytes())
-        picture = _by_content.pop(key) if key in _by_content else Picture(_encoded(image))
-        _by_source[pixels] = _by_content[key] = picture  # now the newest
-        if len(_by_content) > _REMEMBERED:
-            del _by_content[next(iter(_by_content))]
+        edges = pairwise([*range(0, image.height, _BAND_HEIGHT), image.height])
+        _by_source[pixels] = Picture(tuple(_band(image.crop((0, top, image.width, end))) for top, end in edges))
     return _by_source[pixels]
+
+
+def _band(image: "Image") -> bytes:
+    key = image.width, xxhash.xxh3_128_digest(image.tobytes())
+    _by_content[key] = _by_content.pop(key, None) or _encoded(image)  # now the newest
+    if len(_by_content) > _REMEMBERED:
+        del _by_content[next(iter(_by_content))]
+    return _by_content[key]
 
 
 def _encoded(image: "Image") -> bytes:

@@ -141,10 +141,11 @@ function screen({ picture, viewport: [width, height], title, url }, { target, po
     });
     return mark;
   };
+  const band = (number) => make("img", { src: `data:image/webp;base64,${data.bands[number]}`, alt: "" });
   const absent = picture ? "This picture was left out to keep the file small. Gate this task alone to see it." : "There is no picture of this screen.";
   const element = span(
     "screen",
-    typeof picture === "number" ? make("img", { src: `data:image/webp;base64,${data.pictures[picture]}`, alt }) : alt && span("blank", absent),
+    typeof picture === "number" ? make("span", { class: "picture", role: alt ? "img" : null, "aria-label": alt || null }, shared(picture).map(band)) : alt && span("blank", absent),
     target && placed("target", target),
     point && placed("point", point),
   );
