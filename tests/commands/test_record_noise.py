@@ -19,6 +19,7 @@ from volo_computeruse.core.events import Dialog, Outcome
 from volo_computeruse.core.messages import Field, Message
 from volo_computeruse.core.screen import Screen
 from volo_computeruse.core.tree import TEXT, Node
+from volo_computeruse.core.trouble import HELD
 from volo_computeruse.core.writes import Write, WritePolicy
 from volo_computeruse.dom.text import visible_text
 from volo_computeruse.replay.graph import Graph
@@ -132,6 +133,13 @@ def test_a_key_that_a_lingering_run_never_saw_stored_is_the_pages_own(task, labe
     lingering = replace(run(DONE, other), role="fill", label=label)
     found = learned(task, episode(TYPING, step("b", DONE, other), step("", DONE, timed(stored("k", value)))), lingering)
     assert [each.path for each in found.noise] == ["k"] * keys
+
+
+@pytest.mark.parametrize(("under", "parts"), [(HELD, ["<*>s"]), ("", [])])
+def test_a_counter_is_learned_from_one_run_only_while_the_reply_is_held_back(task, under, parts):
+    ticks = (step("", screen("Sending", f"{seconds}s"), seconds=0.3, due=0) for seconds in (0.3, 0.6, 0.9))
+    slow = episode(TYPING, step("c", screen("Sending", "0.1s"), ORDER, under=under, due=0), *ticks, role="fill")
+    assert [each.part for each in learned(task, run(DONE, ORDER), slow, is_new=False).noise] == parts
 
 
 def test_an_autosave_is_told_from_the_write_to_the_same_path(task):

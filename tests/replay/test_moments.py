@@ -120,3 +120,10 @@ def test_a_run_that_came_another_way_gets_only_the_changes_that_nobody_waited_fo
     with pytest.raises(UnseenAction) if looks is None else nullcontext():
         page.keyboard.press("b")
         assert page.inner_text("#text") == "Done"
+
+
+def test_a_call_returns_from_a_page_that_changes_at_every_look(tmp_path):
+    ticks = (step("", screen(str(count)), seconds=1, looks=int(count > 1), due=0) for count in range(1, 50))
+    _, page = replayed(tmp_path, [[step("a", screen("0"), due=0), *ticks]])
+    page.keyboard.press("a")
+    assert int(page.inner_text("#text")) < 9

@@ -71,13 +71,17 @@ class Session:
         screen = await self.environment.observe()
         await self.hearing.deliver()
         screen = self.environment.screen if self.hearing.is_on else screen  # a handler may have acted
+        has_looked_again = False
         while (news := self.environment.take_news()) or screen.tabs != self._listed:
+            actions = self.actions
             if passing := self.environment.take_passing():
                 self.passing.begin(passing)
             for outcome in news:
                 await self._announce(screen.tab, outcome)
             await self._follow_tabs(self.environment.screen)
-            screen = await self.environment.observe()  # a handler may have acted
+            if has_looked_again and actions == self.actions:  # a page may change faster than it can be read
+                return self.environment.screen
+            screen, has_looked_again = await self.environment.observe(), True  # a handler may have acted
         return screen
 
     async def act(self, call: Call, action: ActionEvent) -> Outcome:

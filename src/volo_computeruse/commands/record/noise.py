@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 
 from ...config.task import Task
 from ...core.noise import Noise
+from ...core.trouble import HELD
 from ...dom.diff import differences
 from ...dom.noise import path_of
 from ...replay.graph import Edge, Graph
@@ -17,6 +19,7 @@ from .screen_noise import ScreenNoise
 from .write_noise import WriteNoise
 
 _LISTED = 6
+_FEWEST_TICKS, _MOST_TICKS = 3, 8
 _LOGIN = re.compile(r"(?<![a-z])(?:log[_-]?[io]n|sign[_-]?in|sso|saml|authorize)(?![a-z])", re.I)
 SENT_TO_LOGIN = (
     "It was sent to a login page, {url}. The login in `context.storage_state` or `context.headers` has probably"
@@ -44,8 +47,7 @@ def lesson_of(task: Task, recording: Recording, pair: Pair, *moments: tuple[Edge
 
 
 def screen_lesson(task: Task, recording: Recording, pair: Pair, *moments: tuple[Edge, Edge]) -> Lesson:
-    lesson, expect = Lesson(), task.expect
-    screens = ScreenNoise(pair, recording.noise, [*expect.text, *filter(None, [expect.answer_text])], lesson)
+    screens = _screen_noise(task, recording, pair, lesson := Lesson())
     for one, other in pair.moves:
         screens.compare(one.screen, other.screen)
     for ours, theirs in moments:
@@ -70,6 +72,7 @@ def compare(
     grown = with_background(task, with_background(task, grown, recording.reference), run)
     if is_new and (run.role, run.label) == ("fill", "clean"):
         grown = _with_early_keys(task, grown, run)
+    grown = _with_tickers(task, grown, run)
     refusals, unlike_writes, seen = list[str](), list[str](), list[Episode]()
     unsteady = lesson_of(task, recording, Pair(odd, run)).noise if odd else []
     other = recording.reference if is_new and run.role == "repeat" else None
@@ -108,6 +111,23 @@ def _with_early_keys(task: Task, recording: Recording, lingering: Episode) -> Re
     if pair.is_whole:
         WriteNoise(pair, recording.fitted(task.policy), task.goal, lesson).compare()
     return replace(recording, noise=(*recording.noise, *(each for each in lesson.noise if each.place == "key")))
+
+
+def _with_tickers(task: Task, recording: Recording, run: Episode) -> Recording:
+    """What goes on changing while the page's replies are held back only shows the time passing, as a spinner does."""
+    lesson = Lesson()
+    screens = _screen_noise(task, recording, Pair(run, run), lesson)
+    for place in (place for place, step in enumerate(run.steps) if step.under == HELD):
+        waits = takewhile(lambda step: step.event.kind == "wait" and not step.under, run.steps[place + 1 :])
+        shown = list({step.after.hash: step.after for step in waits}.values())
+        for one, other in pairwise(shown[:_MOST_TICKS] if len(shown) >= _FEWEST_TICKS else ()):
+            screens.compare(one, other, at_rest=False)
+    return replace(recording, noise=(*recording.noise, *lesson.noise))
+
+
+def _screen_noise(task: Task, recording: Recording, pair: Pair, lesson: Lesson) -> ScreenNoise:
+    expect = task.expect
+    return ScreenNoise(pair, recording.noise, [*expect.text, *filter(None, [expect.answer_text])], lesson)
 
 
 def can_be_overruled(task: Task, recording: Recording, run: Episode) -> bool:
