@@ -45,9 +45,10 @@ def _add_comment(agent: Habits, count: int = 1) -> None:
     canvas, place = page.locator("#red-ui-workspace-chart"), {"x": 200, "y": 100 * count}
     agent.click_at(canvas, until=search, position=place, modifiers=["ControlOrMeta"])
     agent.fill(search, "comment")
+    placed = canvas.locator(":not(.red-ui-flow-node-ghost) > .red-ui-flow-node-label")  # a ghost follows the pointer
     agent.click(
         page.locator(".red-ui-type-search").get_by_text("comment", exact=True).first,
-        until=canvas.locator(".red-ui-flow-node-label", has_text="comment").nth(count - 1),
+        until=placed.filter(has_text="comment").nth(count - 1),
     )
 
 
