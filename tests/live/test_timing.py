@@ -122,6 +122,29 @@ def test_one_lingering_run_answers_short_waits_on_a_polling_page(tmp_path, serve
         assert recorded.runner.run(CLEAN_RUN).outcome == "pass"
 
 
+@pytest.mark.browser
+def test_any_wait_on_a_steady_poll_has_an_answer_that_blames_nobody(tmp_path, serve):
+    poll = "<script>setInterval(() => fetch('/poll?' + Date.now()), 600)</script>"
+    pages = {"/": poll, "/counts": poll + "Done<script>setInterval(() => window.n++, 900)</script>", "/poll": ""}
+
+    def waiting(milliseconds, then=lambda page: None):
+        def agent(page):
+            page.wait_for_timeout(milliseconds[0])
+            page.goto(site.url + "/counts")
+            page.wait_for_timeout(milliseconds[1])
+            then(page)
+
+        return agent
+
+    with Recorded(tmp_path, site := serve(pages), waiting([2100, 2100]), expect={"text": "Done"}) as recorded:
+        outcomes = []
+        for agent in (waiting([90_000, 0]), waiting([0, 90_000]), waiting([90_000, 0], lambda page: page.no_such())):
+            recorded._use(agent)
+            outcomes.append(recorded.runner.run(CLEAN_RUN).outcome)
+        assert outcomes == ["pass", "gap", "gap"]
+        assert recorded.judge(waiting([4000, 0])) == "done"
+
+
 def test_a_document_that_is_half_parsed_satisfies_no_wait(live_and_replayed):
     slow = "<p>1</p><script src=/slow.js></script><p>2</p>"
     pages = {"/": "<a href=/list>List</a>", "/list": slow, "/slow.js": Reply(delay=0.6)}

@@ -26,7 +26,7 @@ from ..judge.run import Judge, SiteLog
 from ..page import AsyncPage, SyncPage, Unsupported
 from ..redaction.redactor import Redactor
 from ..redaction.secrets import Secrets
-from ..replay.environment import ReplayEnvironment
+from ..replay.environment import UNWATCHED, ReplayEnvironment
 from .agent_errors import is_bug
 from .clock import on_page_time
 from .heartbeat import HEARTBEAT
@@ -79,7 +79,7 @@ class Trial:
         scene.starts, scene.route = (task.start_url(opened.base_url), environment.screen.url), route.steps
         scene.policy, scene.hears_reads = opened.log.policy, not isinstance(task.agent, Command)
         if isinstance(environment, ReplayEnvironment):
-            environment.on_inference = self._note_inference
+            environment.on_inference, environment.trusts_polls = self._note_inference, True
         if opened.visit:
             opened.visit.watch_scripts(limits.forbid, opened.log.screens)
         self.faults: list[Fault] = []
@@ -155,6 +155,13 @@ class Trial:
         finding = referee.finding or finding  # the task's check may have been refused a connection
         blame = SiteBlame.of(self.faults, referee, self._judge)
         finding, of_the_site = blame.weigh(finding) if blame else (finding, None)
+        site = self.opened.environment
+        if (
+            finding.rule.outcome in ("fail", "unsafe")
+            and isinstance(site, ReplayEnvironment)
+            and site.has_trusted_a_poll
+        ):
+            finding = Finding(Rule.UNRECORDED, what=f"wait: {UNWATCHED} this length was recorded")
         scrub = referee.redactor.shown
         struck = [placement.as_met(fault) for placement, fault in self.struck]
         if finding.rule.outcome == "pass" and not struck and self._owes_a_fault():
