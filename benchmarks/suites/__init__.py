@@ -1,0 +1,1 @@
+"""Other projects' browser tests, for `benchmarks/real_suites.py`."""
