@@ -22,5 +22,6 @@ from .page import SyncPage as SyncPage
 from .page import Unsupported as Unsupported
 from .page import expect as expect
 from .replay.server import ComputerUseReplayServer as ComputerUseReplayServer
+from .runner.scripted import Replay as Replay
 from .store.recorder import ComputerUseRecorder as ComputerUseRecorder
 from .store.recording import Recording as Recording

@@ -30,7 +30,7 @@ def run_pytest(folder, *arguments, plugins=(), env=None, prelude="pass"):
     if PLAYWRIGHT in plugins and find_spec("pytest_base_url"):  # older pytest-playwright depends on it
         plugins = ["base_url", *plugins]
     loading = [f"-p{name}" for name in ("volo", *plugins, "no:cacheprovider")]
-    program = f"{prelude}; import pytest; raise SystemExit(pytest.console_main())"
+    program = f"{prelude}; import pytest; raise SystemExit(pytest.main())"
     done = subprocess.run(
         [sys.executable, "-c", program, *loading, f"--junitxml={report}", "--tb=short", *arguments],
         cwd=folder,

@@ -27,7 +27,7 @@ def test_api(playwright, base_url):
 
 
 @pytest.mark.browser
-def test_only_a_marked_test_reaches_the_site_and_a_passing_recording_stays(tmp_path, serve):
+def test_no_test_reaches_the_site_and_a_passing_recording_stays(tmp_path, serve):
     site = serve({"/": "<title>Shop</title>", "/meant": "", "/order": ""})
     (tmp_path / "test_shop.py").write_text(TESTS)
 
@@ -39,5 +39,5 @@ def test_only_a_marked_test_reaches_the_site_and_a_passing_recording_stays(tmp_p
     assert run("--volo-record=all", "-k", "test_page") == {"test_page": "failure"}
     site.requests.clear()
     refused = {"test_new_context": "error", "test_by_name": "failure", "test_api": "failure"}
-    assert run() == refused | {"test_page": "passed", "test_marked": "passed"}
-    assert {each.path for each in site.requests} - {"/favicon.ico"} == {"/meant"}
+    assert run() == refused | {"test_page": "passed", "test_marked": "skipped"}
+    assert not site.requests

@@ -3,9 +3,10 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
-from ._options import BaseUrl, BrowserName, CaseName, EnvName, ResetName, TaskFile, Variables
+from ..core.errors import VoloError
+from ._options import BaseUrl, BrowserName, CaseName, EnvName, ResetName, Variables
 from ._variables import check_variables_used, parse_variables
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ _LISTED = 12
 
 
 def command(
-    task_file: TaskFile,
+    task_file: Annotated[Path, Argument(metavar="TASK", help="A task file, or a .volo file.", show_default=False)],
     base_url: BaseUrl = None,
     reset: ResetName = None,
     env: EnvName = None,
@@ -28,18 +29,16 @@ def command(
     from ..config.suites import load_tasks
     from ..report.terminal import say
 
-    tasks, status = (
-        load_tasks(
-            [task_file],
-            case=case,
-            variables=parse_variables(var),
-            base_url=base_url,
-            reset=reset,
-            env=env,
-            browser=browser,
-        ),
-        0,
-    )
+    if task_file.suffix.lower() == ".volo":
+        from ..commands.verify.recordings import task_of_recording
+
+        if env or case or var:
+            raise VoloError(f"--env, --case and --var need a task file, and {task_file} is a recording")
+        raise Exit(
+            _has_drifted(task_of_recording(task_file, base_url=base_url, reset=reset, browser=browser), pictures)
+        )
+    site = {"base_url": base_url, "reset": reset, "env": env, "browser": browser}
+    tasks, status = load_tasks([task_file], case=case, variables=parse_variables(var), **site), 0
     check_variables_used(tasks)
     for task in tasks:
         if len(tasks) > 1:
@@ -68,6 +67,11 @@ def _has_drifted(task: "Task", pictures: Path) -> bool:
         say(f"  and {len(drift.changes) - _LISTED} more")
     if drift.pictures:
         say(f"Pictures: {', '.join(map(str, drift.pictures))}")
+    if task.is_bare:
+        if drift.masks:
+            say(f"This differs between two live runs too. Mask it: {json.dumps(drift.masks, ensure_ascii=False)}")
+        say("To take the site as it is now, record it again as it was made.")
+        return True
     if drift.masks:
         say(f"This differs between two live runs too, so `volo record {task.path}` can learn it as noise. Or set:")
         say(f"  mask: {json.dumps(list(dict.fromkeys([*task.mask, *drift.masks])), ensure_ascii=False)}")

@@ -1,5 +1,6 @@
 """A task as a command uses it: its keys, under the chosen environment and options, with its variables filled in."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +15,7 @@ from ..core.renderings import Renderings
 from ..core.urls import normalized
 from ..core.writes import WritePolicy
 from .task_files import file_of, is_flow
-from .task_keys import Answer, Command, Context, Deployment, Forbidden, TaskKeys, web_address
+from .task_keys import Answer, Command, Context, Deployment, Expect, Forbidden, TaskKeys, web_address
 from .variables import fill, in_selector, is_password, names_in
 from .yaml_file import YamlData, did_you_mean
 
@@ -73,6 +74,17 @@ class Task(TaskKeys):
         task = task._in_environment(env) if env else task
         task._written_base_url = task.base_url
         return task.model_copy(update={key: overrides[key] for key in ("agent", "base_url") if given[key]})
+
+    @classmethod
+    def bare(cls, recording: Path, keys: Mapping[str, object] | None = None, **options: str | None) -> "Task":
+        """For a recording that no task file names, such as a test's. It has no agent, and expects nothing."""
+        unused = {"goal": "-", "agent": "-", "expect": {"text": "-"}}
+        content = json.dumps({**unused, "recording": recording.name or "-", **(keys or {})}, ensure_ascii=False)
+        file = YamlData(content.encode(), str(recording))
+        task = file.validate(cls).model_copy(update={"expect": Expect.model_construct()})
+        task._file, task._path, task._agent_folder = file, recording, recording.parent
+        task._overrides, task._written_base_url = {key: value for key, value in options.items() if value}, task.base_url
+        return task
 
     def _in_environment(self, name: str) -> "Task":
         if (chosen := self.environments.get(name)) is None:
@@ -143,6 +155,10 @@ class Task(TaskKeys):
     @property
     def path(self) -> Path:
         return self._path
+
+    @property
+    def is_bare(self) -> bool:
+        return self._path == self.recording_path
 
     @property
     def name(self) -> str:
@@ -295,7 +311,7 @@ class Task(TaskKeys):
         return f"{self._file.source}:{self._file.line(tuple(location))}"
 
     def error(self, location: Iterable[str | int], message: str) -> VoloError:
-        return self._file.error(tuple(location), message)
+        return VoloError(f"{self._path}: {message}") if self.is_bare else self._file.error(tuple(location), message)
 
 
 def _is_same_site(one: str | None, other: str | None) -> bool:

@@ -1,8 +1,14 @@
 """The pytest plugin. Every pytest run imports this module, so the rest loads only with `--volo`."""
 
+from typing import NoReturn
+
 import pytest
 
-_MARKER = "volo(mask=[], secrets=[], test_id_attribute=...): under --volo, add to the ini's settings for these tests"
+_MARKERS = (
+    "volo(mask=[], secrets=[], test_id_attribute=...): under --volo, add to the ini's settings for these tests",
+    "volo_live: under --volo, run this test in plain Playwright while recording, and skip it offline",
+    "volo_faults(*faults): under --volo, also run this test under these faults, such as 'popup' or 'lost_reply@3'",
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -12,8 +18,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--volo-record",
         choices=("none", "once", "new", "all"),
         default="none",
-        help="Which tests run live and are recorded: none (the default), once (those without a recording), "
+        help="Which tests run live and are recorded: none (the default), once (those without a passing recording), "
         "new (those too that meet a gap) or all.",
+    )
+    group.addoption(
+        "--volo-verify",
+        action="store_true",
+        help="Run every test on the real site, and fail those whose recording is no longer true. Changes no file.",
+    )
+    group.addoption(
+        "--volo-faults",
+        default="",
+        metavar="FAULTS",
+        help="Also run each test under these: all, scenarios such as popup,slow_load, or one run such as popup@3.",
     )
     parser.addini("volo_mask", "CSS selectors of content that changes from run to run, one a line.", "linelist")
     parser.addini("volo_secrets", "Environment variables whose values are kept out of recordings.", "args")
@@ -22,11 +39,33 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", _MARKER)
-    config.addinivalue_line("markers", "volo_live: under --volo, run this test on the real site, and record nothing")
-    if config.option.volo:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+    option = config.option
+    if option.volo_verify and option.volo_record != "none":
+        raise pytest.UsageError("--volo-verify changes no recording, so it cannot go with --volo-record")
+    if option.volo or option.volo_verify or option.volo_faults:
         from .install import install
 
+        option.volo = True
         install(config)
-    elif config.option.volo_record != "none":
+    elif option.volo_record != "none":
         raise pytest.UsageError("--volo-record needs --volo")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    for item in () if config.option.volo else items:
+        if any("@" in str(fault) for marker in item.iter_markers("volo_faults") for fault in marker.args):
+            item.add_marker(pytest.mark.skip("it is written for a fault, which needs --volo"))
+
+
+@pytest.fixture(scope="session")
+def volo_live() -> bool:
+    """Whether the real site is in use. A fixture that starts, resets or seeds it can do nothing otherwise."""
+    return True
+
+
+@pytest.fixture
+def volo_writes() -> NoReturn:
+    """The writes that the test's page has sent so far."""
+    pytest.skip("`volo_writes` needs --volo")

@@ -9,39 +9,53 @@ from typing import Any, cast
 import pytest
 
 from ..core.errors import VoloError
+from ..core.writes import Write
 from ..page.expectation import Expect
 from ..page.sync import SyncApi
-from .hooks import ATTEMPT
+from ..runner.witness import Witness
+from .attempt import ATTEMPT, is_marked_live
+from .failures import output_folder
+from .obstacles import OwnBrowser
 from .pages import recorded_page, replayed_page
 from .settings import Settings, supply_placeholders
 
 
 @pytest.fixture
-def volo_live(request: pytest.FixtureRequest) -> bool:
-    """Whether this test runs on the real site. A fixture that resets or seeds the site can do nothing otherwise."""
-    return bool(request.node.stash[ATTEMPT].live)
-
-
-@pytest.fixture
-def context(request: pytest.FixtureRequest, volo_live: bool) -> Iterator[Any]:
+def context(request: pytest.FixtureRequest) -> Iterator[Any]:
     """The context of `page`, recorded or replayed."""
+    attempt = request.node.stash[ATTEMPT]
+    if is_marked_live(request.node):
+        yield request.getfixturevalue("_volo_real_context").context
+        return
     with _said_plainly(), _playwrights_expect_on_our_pages():
         if inspect.iscoroutinefunction(request.function):
             raise VoloError("--volo gives tests a sync page, and this test is async")
-        if volo_live:
+        if attempt.live:
             with recorded_page(request.node, request.getfixturevalue("_volo_real_context")) as page:
                 yield page.context
         else:
+            attempt.output = output_folder(request)
             yield replayed_page(request.node, _given_base_url(request)).context
 
 
 @pytest.fixture
-def page(context: Any) -> Any:
+def page(request: pytest.FixtureRequest, context: Any) -> Any:
     """A Playwright-shaped page, recorded or replayed."""
+    if is_marked_live(request.node):
+        return context.new_page()
     if not isinstance(context, SyncApi):
         advice = "set its options in `browser_context_args`, and do not replace the `context` fixture"
-        pytest.fail(f"--volo cannot record or replay a context that it did not make: {advice}", pytrace=False)
+        raise OwnBrowser(f"--volo cannot record or replay a context that it did not make: {advice}", pytrace=False)
     return cast(Any, context).pages[0]
+
+
+@pytest.fixture
+def volo_writes(request: pytest.FixtureRequest, context: Any) -> list[Write]:
+    """The writes that the test's page has sent so far."""
+    witness: Witness | None = request.node.stash[ATTEMPT].witness
+    if not witness:
+        pytest.fail("`volo_writes` needs a page of volo's, and this test has Playwright's own", pytrace=False)
+    return witness.site.writes
 
 
 @pytest.fixture(autouse=True)

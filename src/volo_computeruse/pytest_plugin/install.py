@@ -1,17 +1,25 @@
 """Switching the plugin on."""
 
+import os
+
 import pytest
 
-from . import browsers, fixtures, scenarios
+from . import browsers, fixtures, reruns, scenarios
 from . import hooks as running
-from .recordings import Ledger
+from .liveness import Liveness
 from .settings import supply_placeholders
+from .summary import Summary
+from .tryout import ORDERS_VARIABLE, Ports
+from .tryout_run import TryoutRun
 
 
 def install(config: pytest.Config) -> None:
     # These are registered after every installed plugin, so their fixtures override pytest-playwright's.
     has_pytest_playwright = hasattr(config.option, "browser_channel")
-    parts = [running, running.BeforeFixtures(), scenarios, fixtures, Ledger(config)]
+    parts = [running, running.BeforeFixtures(), reruns, scenarios, fixtures, Liveness()]
+    parts.append(TryoutRun(config) if ORDERS_VARIABLE in os.environ else Summary(config))
+    if config.option.volo_record != "none":
+        parts.append(Ports())
     parts.append(browsers.PytestPlaywrights() if has_pytest_playwright else browsers.OurOwn())
     if not hasattr(config.option, "base_url"):
         parts.append(browsers.BaseUrl())

@@ -3,11 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
-LIVE = "volo_live"
+from .attempt import Attempt, is_marked_live
+from .obstacles import OwnBrowser
+
 _FIXTURES = ("new_context", "browser", "launch_browser")
 _CALLS = {
     "BrowserType": ("launch", "launch_persistent_context", "connect", "connect_over_cdp"),
@@ -17,10 +19,6 @@ _CALLS = {
     "APIRequest": ("new_context",),
     "APIRequestContext": ("fetch", "get", "head", "post", "put", "patch", "delete"),
 }
-
-
-def is_marked_live(item: pytest.Item) -> bool:
-    return item.get_closest_marker(LIVE) is not None
 
 
 def refuse_real_fixtures(item: pytest.Item) -> None:
@@ -40,9 +38,22 @@ def without_real_browsers() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def noting_real_pages(attempt: Attempt) -> Iterator[None]:
+    """A live test that goes somewhere, and has no page of ours, will be refused offline."""
+    with pytest.MonkeyPatch.context() as patch:
+        if module := sys.modules.get("playwright.sync_api"):
+            real_goto = module.Page.goto
+
+            def goto(*arguments: Any, **options: Any) -> Any:
+                attempt.used_a_browser = True
+                return real_goto(*arguments, **options)
+
+            patch.setattr(module.Page, "goto", goto)
+        yield
+
+
 def _refuse(what: str) -> NoReturn:
-    pytest.fail(
-        f"{what} would reach the real site, and --volo replays only `page` and `context`. Use those, or mark the test"
-        f" `@pytest.mark.{LIVE}` to let it run on the site.",
-        pytrace=False,
+    raise OwnBrowser(
+        f"{what} would reach the real site, and --volo replays only the pages that it makes", pytrace=False
     )

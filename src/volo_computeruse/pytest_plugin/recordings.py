@@ -1,19 +1,16 @@
-"""Where each test's recording lives, and what became of the recordings in this run."""
+"""Where each test's recording lives, and the commands that make it."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterator
+import shlex
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pytest
 
 from ..core.hashes import screenshot_hash
 
 FOLDER = "__recordings__"
-USES = pytest.StashKey[dict[str, Literal["replayed", "recorded"]]]()
-"""By the recording's path."""
 
 
 def recording_name(item: pytest.Item) -> str:
@@ -35,50 +32,12 @@ def recording_path(item: pytest.Item) -> Path:
     return item.path.parent / FOLDER / item.path.stem / f"{stem}.volo"
 
 
-class Ledger:
-    """Under xdist each worker keeps one, and hands it to the controller's as it ends."""
+def command(item: pytest.Item, mode: str = "", faults: str = "") -> str:
+    test = f"{os.path.relpath(item.path, item.config.invocation_params.dir)}::{item.nodeid.partition('::')[2]}"
+    options = [f"--volo-record={mode}"] * bool(mode) + [f"--volo-faults={faults}"] * bool(faults)
+    return shlex.join(["pytest", "--volo", *options, test])
 
-    def __init__(self, config: pytest.Config) -> None:
-        self._config = config
-        self._uses = config.stash.setdefault(USES, {})
-        self._modules: set[Path] = set()
-        self._claimed: set[Path] = set()
-        self._unclaimed: set[str] = set()
 
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        """Called before -k and -m deselect anything."""
-        self._modules.add(item.path)
-        if {"page", "context"} & set(getattr(item, "fixturenames", ())):
-            self._claimed.add(recording_path(item))
-
-    def pytest_sessionfinish(self) -> None:
-        self._unclaimed.update(map(str, self._find_unclaimed()))
-        if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput["volo"] = self._uses, sorted(self._unclaimed)
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
-        uses, unclaimed = getattr(node, "workeroutput", {}).get("volo", ({}, []))  # a crashed worker has none
-        self._uses.update(uses)
-        self._unclaimed.update(unclaimed)
-
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        counts, unused = Counter(self._uses.values()), sorted(self._unclaimed - self._uses.keys())
-        terminalreporter.write_sep(
-            "-", f"volo: {counts['replayed']} replayed, {counts['recorded']} recorded, {len(unused)} unused"
-        )
-        for path in unused:
-            terminalreporter.write_line(f"no test uses {os.path.relpath(path, self._config.invocation_params.dir)}")
-
-    def _find_unclaimed(self) -> Iterator[Path]:
-        """Only a module that was collected whole, or is gone, can disown a recording."""
-        config = self._config
-        in_part = {
-            (config.invocation_params.dir / arg.partition("::")[0]).resolve() for arg in config.args if "::" in arg
-        }
-        whole = set() if config.getoption("lf", False) else {m for m in self._modules if m.resolve() not in in_part}
-        for folder in {module.parent for module in self._modules}:
-            for path in (folder / FOLDER).glob("*/*.volo"):
-                module = folder / f"{path.parent.name}.py"
-                if path not in self._claimed and (module in whole or not module.exists()):
-                    yield path
+def note(report: pytest.TestReport, **facts: Any) -> None:
+    """For the summary. They travel on the report, since xdist hands that to its controller."""
+    vars(report).setdefault("volo", {}).update(facts)

@@ -31,6 +31,9 @@ class Settings:
                     raise VoloError(f"the volo marker's `{name}` must be a list of strings")
                 values += given
             attribute = marker.kwargs.get("test_id_attribute", attribute)
+        for marker in item.iter_markers("volo_faults"):
+            if marker.kwargs or not all(isinstance(each, str) for each in marker.args):
+                raise VoloError("the volo_faults marker takes only strings, such as 'popup' or 'lost_reply@3'")
         return cls(lists["mask"], lists["secrets"], attribute)
 
     def secrets(self, *, live: bool) -> dict[str, str]:
@@ -45,3 +48,18 @@ def supply_placeholders(names: Iterable[str], patch: pytest.MonkeyPatch) -> None
     for name in names:
         if not os.environ.get(name):
             patch.setenv(name, named_token(name))
+
+
+def faults_of(item: pytest.Item) -> list[str]:
+    """Those of --volo-faults, or else the markers'."""
+    option = item.config.option.volo_faults
+    return [option] if option and not is_written_for_faults(item) else _marked_faults(item)
+
+
+def is_written_for_faults(item: pytest.Item) -> bool:
+    """Its markers say at which step each strikes, so it need not pass without them."""
+    return bool(marked := _marked_faults(item)) and all("@" in each for each in marked)
+
+
+def _marked_faults(item: pytest.Item) -> list[str]:
+    return [str(fault) for marker in item.iter_markers("volo_faults") for fault in marker.args or ["all"]]

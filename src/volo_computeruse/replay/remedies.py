@@ -18,3 +18,10 @@ class Remedies(NamedTuple):
         if reason == "diverged":
             return f"mask what changes from run to run, or reset the site between runs; then `{self.start_over}`"
         return f"record it: `{self.add}` adds what the site does here{self.for_scripts * (kind == 'evaluate')}"
+
+
+class OneRemedy(Remedies):
+    """For a recording that no command of ours can add to."""
+
+    def fix(self, reason: GapReason, kind: str) -> str:
+        return self.add

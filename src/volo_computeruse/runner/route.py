@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence, Set
 from dataclasses import replace
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
 from ..core.events import ActionEvent, press_of
@@ -94,13 +95,18 @@ class RecordedRoutes(Route):
         scene.expected = self._known(action, screen, log)
 
 
-def clean_steps(referee: Referee, judge: Judge) -> list[CleanStep]:
+class Watched(Protocol):
+    moments: list[Moment]
+    site: SiteLog
+
+
+def clean_steps(run: Watched, judge: Judge) -> list[CleanStep]:
     steps, met = [], Counter[Hashable]()
-    polls = polls_in(*(moment.outcome for moment in referee.moments))
-    for moment in (each for each in referee.moments if each.action.is_step):
+    polls = polls_in(*(moment.outcome for moment in run.moments))
+    for moment in (each for each in run.moments if each.action.is_step):
         met[what := _what_and_where(moment)] += 1
         identity = screenshot_hash(repr((what, met[what])))[:8]
-        step, screens, at = _clean_step(moment, referee.site, judge, polls), referee.site.screens, moment.screens_before
+        step, screens, at = _clean_step(moment, run.site, judge, polls), run.site.screens, moment.screens_before
         write = step.form_sent or step.fetched_write
         is_shown = write is not None and is_shown_later(write, screens[:at], screens[at:])
         steps.append(replace(step, identity=identity, is_shown_later=is_shown))

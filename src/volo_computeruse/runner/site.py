@@ -237,7 +237,7 @@ class LiveSite(Site):
             try:
                 yield opened
             finally:
-                self._first_start = self._first_start or _opening(recorder.episode)
+                self._first_start = self._first_start or _opening(recorder.episode) * recorder.episode.opened
 
     def open_to_read(self, recorder: ScreenRecorder) -> AbstractContextManager[OpenSite]:
         """Every write is held back, so the site need not be one that can be restored."""
@@ -266,12 +266,13 @@ class LiveSite(Site):
         is_reference: bool = False,
         may_write: bool = True,
         may_open: bool = False,
+        stays_blank: bool = False,
         in_browser_faults: bool = False,
         run: PlannedRun | None = None,
         network: "NetworkRecorder | None" = None,
         **watching: Any,
     ) -> Iterator[OpenSite]:
-        """`network` keeps its traffic."""
+        """`network` keeps its traffic. `stays_blank` is for a run that goes to the site by itself, as a test does."""
         from ..writes.forms import masked_field_names
 
         task, secrets = self.task, self.secrets()
@@ -295,7 +296,11 @@ class LiveSite(Site):
                 if network:
                     network.masked |= masked_field_names(screen)
 
-            note(open_start(task, base_url, limited, visit.live, secrets), Outcome())
+            if stays_blank:
+                recorder.episode.opened = False
+                run_sync(limited.observe())
+            else:
+                note(open_start(task, base_url, limited, visit.live, secrets), Outcome())
             visit.live.listener = note
             yield OpenSite(
                 guard.around(limited),

@@ -53,3 +53,15 @@ class PytestSetup(Stored):
     """The browser options that the test asked for."""
     context_fixture: str | None = None
     """Those that its `browser_context_args` fixture gave."""
+    masks: List[str] | None = None
+    failure: str = ""
+    """What a failed run raised, and where. Its message may hold a secret, and is not kept."""
+    obstacle: str = ""
+    """Why the test cannot move offline, if recording it showed that."""
+
+    @property
+    def ending(self) -> str:
+        """Nothing for a test that passed, both live and offline."""
+        if self.obstacle:
+            return f"This test cannot move offline: it {self.obstacle}."
+        return f"This test failed when it was recorded{f' ({self.failure})' * bool(self.failure)}." * self.failed

@@ -16,6 +16,7 @@ from ...dom.text import wording
 from ...runner.runner import Runner
 from ...store.recording import Episode
 from .moves import Move, is_alike, moves_of, repeat
+from .runs import changes_between, timeless
 
 _OUTLINE = (230, 0, 120)
 
@@ -80,8 +81,7 @@ def _verify_route(runner: Runner, episode: Episode, picture_folder: Path) -> Ver
             return Verification(steps, _changed_download(runner, episode, pairs))
     place = len(pairs)
     found = differences(*(steady(each.screen, runner.recorded.recording.noise) for each in (recorded, live)))
-    was, now = recorded.effects(runner.recorded.reference.policy), live.effects(runner.recorded.reference.policy)
-    changes = [*map(str, found), *(f"missing: {each}" for each in was - now), *(f"new: {each}" for each in now - was)]
+    changes = changes_between(recorded, live, runner.recorded.reference.policy)
     pictures = [
         _save(recorded.screen, [each.before for each in found], picture_folder / f"{task.name}-before.png"),
         _save(live.screen, [each.after for each in found], picture_folder / f"{task.name}-after.png"),
@@ -93,14 +93,10 @@ def _verify_route(runner: Runner, episode: Episode, picture_folder: Path) -> Ver
 
 def _live_run(runner: Runner, episode: Episode) -> Generator[tuple[Move, Move], None, None]:
     recorder = runner.site.recorder()
-    with runner.site.open(recorder) as opened:
-        yield from repeat(
-            episode,
-            opened.environment,
-            recorder.episode,
-            opened.secrets,
-            runner.recorded.reference.policy,
-        )
+    policy, is_bare = runner.recorded.reference.policy, runner.task.is_bare
+    with runner.site.open(recorder, stays_blank=is_bare and not episode.opened) as opened:
+        for pair in repeat(episode, opened.environment, recorder.episode, opened.secrets, policy):
+            yield (timeless(pair[0]), timeless(pair[1])) if is_bare else pair
 
 
 def _changed_download(runner: Runner, episode: Episode, pairs: Sequence[tuple[Move, Move]]) -> Drift | None:

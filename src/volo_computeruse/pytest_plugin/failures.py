@@ -1,0 +1,67 @@
+"""What an offline failure leaves behind: its last screen, and the viewer on its steps."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ..core.hashes import screenshot_hash
+from ..judge.results import Run
+from ..runner.witness import Witness
+from .attempt import Attempt
+from .recordings import command
+
+_LEFT = pytest.StashKey[list[Path]]()
+
+
+def output_folder(request: pytest.FixtureRequest) -> Path:
+    """pytest-playwright's for this test, or one of the same form."""
+    try:
+        return Path(request.getfixturevalue("output_path"))
+    except pytest.FixtureLookupError:
+        name = re.sub(r"[^a-z0-9]+", "-", request.node.nodeid.lower()).strip("-")
+        name = name if len(name) < 200 else f"{name[:190]}-{screenshot_hash(name)[:8]}"
+        return request.config.invocation_params.dir / "test-results" / name
+
+
+def leave_evidence(item: pytest.Item, attempt: Attempt, report: pytest.TestReport) -> None:
+    """Only of a test's first failure, which is the one that is reported."""
+    if not (attempt.witness and attempt.output) or (page := attempt.output / "volo.html") in item.stash.get(_LEFT, ()):
+        return
+    witness, picture = attempt.witness, attempt.output / "test-failed-1.png"
+    screens = [witness.screen, *(moment.before for moment in reversed(witness.moments))]
+    left = {"volo_viewer": page}
+    try:
+        attempt.output.mkdir(parents=True, exist_ok=True)
+        page.write_text(_viewer(item, attempt, witness, report), encoding="utf-8")
+        if pixels := next((screen.pixels for screen in screens if screen.pixels), None):
+            picture.write_bytes(pixels.png())
+            left["playwright_screenshot"] = picture
+    except OSError as error:
+        report.sections.append(("volo", f"cannot write in {attempt.output}: {error.strerror}"))
+        return
+    item.stash[_LEFT] = [page]
+    item.user_properties += [(name, str(path)) for name, path in left.items()]
+    report.sections.append(("volo: the last screen, and every step", "\n".join(map(str, reversed(left.values())))))
+
+
+def _viewer(item: pytest.Item, attempt: Attempt, witness: Witness, report: pytest.TestReport) -> str:
+    from ..report.viewer import of_run
+    from ..runner.filmstrip import Camera
+
+    scrub, gap = witness.redactor.shown, next(iter(attempt.gaps), None)
+    camera = Camera(scrub)
+    for each in witness.moments:
+        camera.act(each.step, each.action, each.before, each.after, writes=each.writes, failure=each.outcome.failure)
+    camera.look(witness.screen, witness.scene.step)
+    crash = getattr(report.longrepr, "reprcrash", None)
+    run = Run(
+        faults=list(filter(None, attempt.faults.split(","))),
+        outcome="gap" if gap else "fail",
+        reason=scrub(crash.message if crash else report.longreprtext)[:500],
+        step=witness.scene.step,
+        gap=gap and str(gap),
+        reproduce=command(item, faults=attempt.faults),
+        film=camera.film(gap=gap, reference=attempt.replayed and attempt.replayed.reference),
+    )
+    return of_run(item.nodeid, run)

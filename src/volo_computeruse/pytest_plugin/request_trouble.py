@@ -1,0 +1,27 @@
+"""Letting a fault delay or fail a request in a test's own browser."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..live.interception import Interceptor
+from ..live.request_trouble import RequestTrouble
+
+
+@contextmanager
+def request_trouble(context: Any, origin: str, *, is_needed: bool) -> Iterator[RequestTrouble | None]:
+    """A held reply needs a coroutine that waits. Sync Playwright has no public way to run one on its event loop."""
+    if not is_needed:
+        yield None
+        return
+    from playwright.async_api import BrowserContext
+
+    interceptor = Interceptor([trouble := RequestTrouble(origin)])
+    context._sync(interceptor.start(BrowserContext(context._impl_obj)))
+    try:
+        yield trouble
+    finally:
+        context._sync(interceptor.stop())
+        for page in context.pages:  # or a request that is still held would go out
+            page.close()
+        context._sync(interceptor.close())
