@@ -25,6 +25,7 @@ from benchmarks.suites.projects import PROJECTS, Project
 
 STAGES = {"plain": (), "record": ("--volo", "--volo-record=all"), "offline": ("--volo",)}
 TARGET = 0.9
+_IN_MEMORY = Path("/dev/shm")
 _TOLD = ("cannot move offline", "failed when it was recorded")
 Results = dict[str, dict[str, Any]]
 
@@ -32,10 +33,13 @@ Results = dict[str, dict[str, Any]]
 def run_pytest(project: Project, stage: str, *arguments: str) -> str:
     orders = {"stage": stage, "results": str(project.home / f"{stage}.jsonl"), "own_code": project.own_code}
     fixed = ("-pbenchmarks.suites.watching", "-pno:cacheprovider", "-c", os.devnull, "--rootdir=.", "--tb=short", "-q")
+    variables = {"REAL_SUITE": json.dumps(orders), "PYTHONPATH": f"{ROOT / 'src'}{os.pathsep}{ROOT}"}
+    if _IN_MEMORY.is_dir():  # or waiting for the disk is most of the time that a test with a database takes
+        variables["TMPDIR"] = str(_IN_MEMORY)
     done = subprocess.run(
         [project.python, "-m", "pytest", *fixed, *project.arguments, *arguments],
         cwd=project.folder,
-        env=os.environ | {"REAL_SUITE": json.dumps(orders), "PYTHONPATH": f"{ROOT / 'src'}{os.pathsep}{ROOT}"},
+        env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
