@@ -1,6 +1,8 @@
 """What a recording keeps beside its episodes."""
 
-from pydantic import JsonValue
+from typing import Annotated
+
+from pydantic import Field, JsonValue
 
 from .stored import List, Pairs, Stored
 
@@ -53,7 +55,7 @@ class PytestSetup(Stored):
     """The browser options that the test asked for."""
     context_fixture: str | None = None
     """Those that its `browser_context_args` fixture gave."""
-    masks: List[str] | None = None
+    masks: Annotated[list[str] | None, Field(max_length=1000)] = None
     failure: str = ""
     """What a failed run raised, and where. Its message may hold a secret, and is not kept."""
     obstacle: str = ""
