@@ -11,8 +11,6 @@ from ..runner.witness import Witness
 from .attempt import Attempt
 from .recordings import command
 
-_LEFT = pytest.StashKey[list[Path]]()
-
 
 def output_folder(request: pytest.FixtureRequest) -> Path:
     """pytest-playwright's for this test, or one of the same form."""
@@ -24,25 +22,24 @@ def output_folder(request: pytest.FixtureRequest) -> Path:
         return request.config.invocation_params.dir / "test-results" / name
 
 
-def leave_evidence(item: pytest.Item, attempt: Attempt, report: pytest.TestReport) -> None:
-    """Only of a test's first failure, which is the one that is reported."""
-    if not (attempt.witness and attempt.output) or (page := attempt.output / "volo.html") in item.stash.get(_LEFT, ()):
-        return
-    witness, picture = attempt.witness, attempt.output / "test-failed-1.png"
-    screens = [witness.screen, *(moment.before for moment in reversed(witness.moments))]
-    left = {"volo_viewer": page}
+def leave_evidence(item: pytest.Item, attempt: Attempt, report: pytest.TestReport) -> list[tuple[str, object]]:
+    """Only of an attempt's first failure. Gives the files, as properties for JUnit."""
+    witness, folder, attempt.output = attempt.witness, attempt.output, None
+    if not (witness and folder):
+        return []
+    screens, left = [witness.screen, *(moment.before for moment in reversed(witness.moments))], {}
+    if pixels := next((screen.pixels for screen in screens if screen.pixels), None):
+        left["playwright_screenshot", folder / "test-failed-1.png"] = pixels.png()
+    left["volo_viewer", folder / "volo.html"] = _viewer(item, attempt, witness, report).encode(errors="replace")
     try:
-        attempt.output.mkdir(parents=True, exist_ok=True)
-        page.write_text(_viewer(item, attempt, witness, report), encoding="utf-8")
-        if pixels := next((screen.pixels for screen in screens if screen.pixels), None):
-            picture.write_bytes(pixels.png())
-            left["playwright_screenshot"] = picture
+        folder.mkdir(parents=True, exist_ok=True)
+        for (_, path), content in left.items():
+            path.write_bytes(content)
     except OSError as error:
-        report.sections.append(("volo", f"cannot write in {attempt.output}: {error.strerror}"))
-        return
-    item.stash[_LEFT] = [page]
-    item.user_properties += [(name, str(path)) for name, path in left.items()]
-    report.sections.append(("volo: the last screen, and every step", "\n".join(map(str, reversed(left.values())))))
+        report.sections.append(("volo", f"cannot write in {folder}: {error.strerror}"))
+        return []
+    report.sections.append(("volo: the last screen, and every step", "\n".join(str(path) for _, path in left)))
+    return [(name, str(path)) for name, path in left]
 
 
 def _viewer(item: pytest.Item, attempt: Attempt, witness: Witness, report: pytest.TestReport) -> str:

@@ -56,8 +56,8 @@ def pytest_runtest_makereport(
     _fail_for_a_gap(attempt, call, report)
     if report.failed:
         _explain(item, attempt, report)
-        if not attempt.live:
-            leave_evidence(item, attempt, report)
+        if attempt.is_the_only_one:
+            item.user_properties += leave_evidence(item, attempt, report)
     if call.when == "teardown":
         _finish(item, attempt, report)
     return report

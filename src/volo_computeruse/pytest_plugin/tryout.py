@@ -44,8 +44,8 @@ _OUTPUTS = {
 
 
 class Result(NamedTuple):
-    obstacle: str
-    detail: str
+    obstacle: str = ""
+    detail: str = ""
 
 
 class Ports:

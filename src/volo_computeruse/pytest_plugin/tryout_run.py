@@ -15,8 +15,8 @@ import pytest
 from ..store.recording import Recording
 from . import obstacles
 from .attempt import ATTEMPT, DRAFT, Attempt
-from .reruns import Attempts
-from .tryout import ORDERS_VARIABLE, is_local
+from .reruns import Attempts, Made
+from .tryout import ORDERS_VARIABLE, Result, is_local
 
 _NOT_DATA = (".pyc", ".py", ".volo")
 _REFUSAL = "an offline test cannot reach"
@@ -37,15 +37,14 @@ class TryoutRun:
         items = [item for item in session.items if item.nodeid in spares]
         for item, following in zip(items, [*items[1:], None], strict=False):
             attempts = Attempts(item)
-            obstacle, detail, last = self._try(attempts)
-            needs_the_spare = False
-            if obstacle and spares[item.nodeid]:
+            result, needs_the_spare = self._result(made := self._try(attempts)), False
+            if result.obstacle and spares[item.nodeid]:
                 item.stash[DRAFT] = Recording.load(spares[item.nodeid])
-                if needs_the_spare := not self._try(attempts)[0]:
-                    obstacle = ""
+                if needs_the_spare := not self._result(self._try(attempts)).obstacle:
+                    result = Result()
                 del item.stash[DRAFT]
-            attempts.finish(last, following)
-            line = {"test": item.nodeid, "obstacle": obstacle, "detail": detail, "needs_the_spare": needs_the_spare}
+            attempts.finish(made, following)
+            line = {"test": item.nodeid, "needs_the_spare": needs_the_spare, **result._asdict()}
             with open(self._orders["results"], "a") as results:
                 print(json.dumps(line), file=results)
         return True
@@ -61,23 +60,24 @@ class TryoutRun:
                 sorted(filter(self._is_left_over, self._opened)) if witness and witness.site.landed else []
             )
 
-    def _try(self, attempts: Attempts) -> tuple[str, str, pytest.TestReport]:
-        """The obstacle, a line on it, and the last report."""
+    def _try(self, attempts: Attempts) -> Made:
         self._refused, self._opened, self._left_over = "", set(), []
-        attempt, reports = attempts.make(Attempt(live=False))
-        if not (failed := next((report for report in reports if report.failed), None)):
-            read = "".join(f"it reads {os.path.relpath(each)} as the live run left it" for each in self._left_over[:1])
-            return obstacles.OUTSIDE * bool(read), read, reports[-1]
-        gap = next(iter(attempt.gaps), None)
-        crash = getattr(failed.longrepr, "reprcrash", None)
-        said = (crash.message if crash else failed.longreprtext).partition("\n")[0]
-        if attempt.obstacle:
-            return attempt.obstacle, said, reports[-1]
-        if _REFUSAL in failed.longreprtext or self._refused:
-            return obstacles.OUTSIDE, self._refused or said, reports[-1]
+        return attempts.make(Attempt(live=False))
+
+    def _result(self, made: Made) -> Result:
+        report, gap = made.deciding, next(iter(made.attempt.gaps), None)
+        if not report.failed:
+            read = (f"it reads {os.path.relpath(each)} as the live run left it" for each in self._left_over)
+            return next((Result(obstacles.OUTSIDE, each) for each in read), Result())
+        crash = getattr(report.longrepr, "reprcrash", None)
+        said = (crash.message if crash else report.longreprtext).partition("\n")[0]
+        if made.attempt.obstacle:
+            return Result(made.attempt.obstacle, said)
+        if self._refused or _REFUSAL in report.longreprtext:  # a wider fixture fails once, for all of its tests
+            return Result(obstacles.OUTSIDE, self._refused or said)
         if gap and not gap.action.startswith("wait"):
-            return obstacles.VARIES, f"{gap.action}: {gap.detail}", reports[-1]
-        return obstacles.NEEDS_THE_APP, "it waits for something that does not come" if gap else said, reports[-1]
+            return Result(obstacles.VARIES, f"{gap.action}: {gap.detail}")
+        return Result(obstacles.NEEDS_THE_APP, "it waits for something that does not come" if gap else said)
 
     def _is_left_over(self, path: str) -> bool:
         """Written while the tests ran live, and not since."""
