@@ -142,12 +142,12 @@ def test_an_unchanged_site_changes_no_file_and_a_changed_one_is_found(suite, sit
 
 def test_verify_takes_a_recording(suite, site, serve):
     reads, moved = f"{FOLDER}/test_asks_the_site.volo", serve({"/": PAGE})
-    assert "No drift" in volo("verify", reads, "--base-url", moved.url, cwd=suite).output
+    assert "No drift" in volo("verify", reads, "--base-url", moved.url, cwd=suite).stdout
     moved.pages["/"] = PAGE.replace("<h1>Notes", "<h1>Memos")
     ran = volo("verify", reads, "--base-url", moved.url, cwd=suite)
-    assert ran.status == 1 and "Memos" in ran.output and "volo record" not in ran.output
+    assert ran.returncode == 1 and "Memos" in ran.stdout and "volo record" not in ran.stdout
     ran = volo("verify", f"{FOLDER}/test_save.volo", cwd=suite)
-    assert ran.status == 2 and "--reset" in ran.output
+    assert ran.returncode == 2 and "--reset" in ran.stderr
 
 
 def test_the_option_runs_a_test_under_each_fault_that_fits(suite, site):

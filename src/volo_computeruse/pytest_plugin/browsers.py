@@ -19,8 +19,9 @@ class RealContext(NamedTuple):
 class PytestPlaywrights:
     """From pytest-playwright, so that the user's options, markers and fixtures for it apply."""
 
+    @staticmethod
     @pytest.fixture(scope="session")
-    def browser_type_launch_args(self, browser_type_launch_args: dict[str, Any], browser_name: str) -> dict[str, Any]:
+    def browser_type_launch_args(browser_type_launch_args: dict[str, Any], browser_name: str) -> dict[str, Any]:
         is_plain_chromium = browser_name == "chromium" and "channel" not in browser_type_launch_args
         # A fixture of the user's may yet ask for a window.
         return (launch_options(with_window=True) if is_plain_chromium else {}) | browser_type_launch_args
@@ -35,8 +36,9 @@ class PytestPlaywrights:
 
 
 class OurOwn:
+    @staticmethod
     @pytest.fixture(scope="session")
-    def _volo_browser(self) -> Iterator[Any]:
+    def _volo_browser() -> Iterator[Any]:
         if find_spec("playwright") is None:
             pytest.fail(f"recording needs Playwright; {how_to_install('playwright')}", pytrace=False)
         from playwright.sync_api import sync_playwright
@@ -53,6 +55,7 @@ class OurOwn:
 class BaseUrl:
     """For when neither pytest-playwright nor pytest-base-url is there to provide it."""
 
+    @staticmethod
     @pytest.fixture(scope="session")
-    def base_url(self) -> str | None:
+    def base_url() -> str | None:
         return os.environ.get("PYTEST_BASE_URL")

@@ -21,11 +21,6 @@ class Liveness:
         self._wide: list[bool] = []
         """For each fixture that is being set up, whether it outlasts the test."""
 
-    @pytest.fixture(scope="session")
-    def volo_live(self) -> bool:
-        """Whether the real site is in use. A fixture that starts, resets or seeds it can do nothing otherwise."""
-        return self._value
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._item = item
@@ -34,7 +29,7 @@ class Liveness:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        is_ours = getattr(fixturedef.func, "__self__", None) is self
+        is_ours = (fixturedef.argname, fixturedef.func.__module__) == (LIVE, __package__)
         if is_ours:
             self._definition = fixturedef
         self._wide.append(fixturedef.scope != "function" and not is_ours)
