@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from . import browsers, fixtures, reruns, scenarios
+from . import browsers, fixtures, own_base_url, own_browser, reruns, scenarios
 from . import hooks as running
 from .liveness import Liveness
 from .settings import supply_placeholders
@@ -20,9 +20,9 @@ def install(config: pytest.Config) -> None:
     parts.append(TryoutRun(config) if ORDERS_VARIABLE in os.environ else Summary(config))
     if config.option.volo_record != "none":
         parts.append(Ports())
-    parts.append(browsers.PytestPlaywrights() if has_pytest_playwright else browsers.OurOwn())
+    parts.append(browsers if has_pytest_playwright else own_browser)
     if not hasattr(config.option, "base_url"):
-        parts.append(browsers.BaseUrl())
+        parts.append(own_base_url)
     for part in parts:
         config.pluginmanager.register(part)
     patch = pytest.MonkeyPatch()
