@@ -18,6 +18,8 @@ drawn.append(`Drawn at ${new Date().toISOString()} in ${performance.now().toFixe
 document.querySelector("button").onclick = () => fetch("/notes", {method: "POST", body: `{"text": "${note.value}"}`})
   .then((reply) => reply.ok, () => false).then((ok) => said.textContent = ok ? "Saved" : "Not saved")
 </script>"""
+# The one warning that is let through is pytest-playwright's own.
+INI = "[pytest]\nfilterwarnings =\n  error\n  ignore:(?s).*in the 'base_url' fixture\n"
 CONFTEST = """
 import pytest
 
@@ -81,13 +83,14 @@ def site(tmp_path_factory):
 
 
 def run(folder, site, *arguments):
-    options = ("--base-url", site.url, "-s", "-Werror", *arguments)
+    options = ("--base-url", site.url, "-s", *arguments)
     return run_pytest(folder, *options, plugins=[PLAYWRIGHT], env={"NOTES": str(site.notes)})
 
 
 @pytest.fixture(scope="module")
 def first(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("first")
+    (folder / "pytest.ini").write_text(INI)
     (folder / "conftest.py").write_text(CONFTEST)
     (folder / "test_notes.py").write_text(TESTS)
     return folder, run(folder, site, "--volo", "--volo-record=once"), [each.path for each in site.requests]

@@ -57,7 +57,7 @@ def recorded(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("recorded")
     (folder / "pytest.ini").write_text(INI)
     (folder / "test_shop.py").write_text(HEADER + TESTS)
-    ran = record(folder, site, "once")
+    ran = record(folder, site, "once", "-Werror")
     assert ran.status == 0 and "0 replayed, 3 recorded" in ran.output, ran.output
     return folder
 

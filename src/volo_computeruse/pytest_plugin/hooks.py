@@ -16,6 +16,7 @@ from .keeping import add_to_draft, conclude
 from .offline import noting_real_pages, refuse_real_fixtures, without_real_browsers
 from .recordings import command, note, recording_path
 
+__tracebackhide__ = True
 NEXT_ATTEMPT = pytest.StashKey[Attempt]()
 
 

@@ -13,6 +13,8 @@ import pytest
 from .attempt import ATTEMPT, LIVE, has_a_page, may_go_live, starts_live
 from .settings import faults_of
 
+__tracebackhide__ = True
+
 
 class Liveness:
     def __init__(self) -> None:
