@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 from ..live.interception import Interceptor
@@ -14,10 +15,10 @@ def request_trouble(context: Any, origin: str, *, is_needed: bool) -> Iterator[R
     if not is_needed:
         yield None
         return
-    from playwright.async_api import BrowserContext
+    from playwright.async_api import Browser
 
     interceptor = Interceptor([trouble := RequestTrouble(origin)])
-    context._sync(interceptor.start(BrowserContext(context._impl_obj)))
+    context._sync(interceptor.start(SimpleNamespace(browser=Browser(context.browser._impl_obj))))
     try:
         yield trouble
     finally:
