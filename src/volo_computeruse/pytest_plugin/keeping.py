@@ -62,7 +62,11 @@ def conclude(item: pytest.Item, report: pytest.TestReport) -> None:
 
 
 def _verify(item: pytest.Item, draft: Recording) -> None:
-    recorded, again = load(item), f"`{command(item, 'all', item.config.option.volo_faults)}`"
+    path, again = recording_path(item), f"`{command(item, 'all', item.config.option.volo_faults)}`"
+    if not (recorded := _existing(path)):
+        raise VoloError(f"The test passes, and there is no sound recording at {path}. Make it: {again}")
+    if all(_context(recorded)) and _context(recorded) != _context(draft):
+        raise VoloError(f"The test was recorded with other browser options. Record it again: {again}")
     if _setup(recorded).failed:
         raise VoloError(f"The test now passes, and its recording is of a run that failed. Record it again: {again}")
     for run in draft.episodes:
@@ -86,8 +90,8 @@ def _drift(found: Departure, faults: str, again: str) -> str:
 def _is_same(old: Recording, new: Recording) -> bool:
     def terms(recording: Recording) -> object:
         setup = _setup(recording)
-        context = setup.context, setup.context_fixture, setup.masks, urlsplit(setup.base_url).path
-        return context, setup.failed, setup.failure, set(recording.secret_lengths), len(recording.episodes)
+        settings = _context(recording), setup.masks, urlsplit(setup.base_url).path, set(recording.secret_lengths)
+        return settings, setup.failed, setup.failure, len(recording.episodes)
 
     policy = old.fitted(WritePolicy(), new.reference.origin)
     pairs = zip(old.episodes, new.episodes, strict=False)
@@ -106,11 +110,16 @@ def _setup(recording: Recording) -> PytestSetup:
     return recording.pytest or PytestSetup()
 
 
+def _context(recording: Recording) -> tuple[str | None, str | None]:
+    return _setup(recording).context, _setup(recording).context_fixture
+
+
 def _existing(path: Path) -> Recording | None:
     try:
-        return Recording.load(path)
+        recording = Recording.load(path)
     except VoloError:  # there is none, or it is damaged
         return None
+    return recording if recording.has_screens else None
 
 
 def _never_reached_the_site(episode: Episode) -> bool:
