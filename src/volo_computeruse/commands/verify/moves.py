@@ -109,7 +109,8 @@ def repeat(
             run_sync(environment.act(action, _PATIENCE) if failure and failure.timeout else environment.act(action))
         deadline = environment.now + sum(step.seconds for step in move.steps) + patience
         while True:
-            now = replace(move, steps=live.steps[done:] or [replace(live.steps[-1], outcome=Outcome())])
+            standing = [replace(step, outcome=Outcome()) for step in live.steps[-1:]] or moves_of(live)[0].steps
+            now = replace(move, steps=live.steps[done:] or standing)
             if move.steps[0].refused:
                 now = replace(now, steps=[move.steps[0], *now.steps])
             if is_alike(move, now, policy) or (left := deadline - environment.now) <= 0:
