@@ -2,11 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
 from typing import Any
 
 from ..live.interception import Interceptor
 from ..live.request_trouble import RequestTrouble
+
+
+class _AsyncContext:
+    """All that an interceptor needs of a context. Playwright's own async wrapper would hand it the sync browser."""
+
+    def __init__(self, context: Any) -> None:
+        from playwright.async_api import Browser
+
+        self.browser = Browser(context.browser._impl_obj)
 
 
 @contextmanager
@@ -15,10 +23,8 @@ def request_trouble(context: Any, origin: str, *, is_needed: bool) -> Iterator[R
     if not is_needed:
         yield None
         return
-    from playwright.async_api import Browser
-
     interceptor = Interceptor([trouble := RequestTrouble(origin)])
-    context._sync(interceptor.start(SimpleNamespace(browser=Browser(context.browser._impl_obj))))
+    context._sync(interceptor.start(_AsyncContext(context)))
     try:
         yield trouble
     finally:
