@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SITES = {"checkout": "shop", "django-admin": "django_admin"}
 CAUGHT_BY = {
-    "wait": "server_error",
+    "wait": "slow_load",
     "find_way_out": "popup",
     "start_again": "server_error",
     "check_effect": "dropped_action",

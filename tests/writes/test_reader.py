@@ -412,3 +412,15 @@ ODD = st.binary(max_size=40) | VALUES.map(lambda value: json.dumps(value).encode
 def test_no_body_raises_and_each_write_can_be_stored(body, reply, kind, content_type, path):
     for write in sent(body, path, kind=kind, content_type=content_type, reply=reply):
         assert msgpack.unpackb(msgpack.packb(write.describe(in_full=True))) == write.describe(in_full=True)
+
+
+def test_a_time_worked_out_from_now_is_compared_by_its_distance():
+    def expiring(now, seconds):
+        return sent({"expires": now + seconds}, content_type="application/json", date=now)
+
+    now, day = 1_800_000_007, 86400
+    assert same(expiring(now, 7 * day), expiring(now + 5000, 7 * day - 20))
+    assert same(expiring(now, 3600), expiring(now + 5000, 3600))
+    assert not same(expiring(now, 7 * day), expiring(now, 30 * day))
+    assert not same(expiring(now, 3600), expiring(now, 8 * 3600))
+    assert same(expiring(now, day - 7), expiring(now - 5000, day + 4993))  # a round time was picked

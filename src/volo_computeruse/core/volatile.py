@@ -18,7 +18,7 @@ _TIMESTAMP = re.compile(
 _MOMENT = re.compile(
     r"(?<![\w.])[12]\d{9}(?:\d{3})?(?:\.\d+)?(?!\w)|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 )
-_ABOUT_NOW = 120
+_ABOUT_NOW, _PICKERS_STEP, _HOUR, _DAY = 120, 300, 3600, 86400
 
 
 def is_token_name(name: str) -> bool:
@@ -45,7 +45,8 @@ def without_tokens(text: str) -> str:
 
 
 def without_now(text: str, now: float) -> str:
-    """Text without the time at which it was sent. Any other time, such as a date that was picked, stays."""
+    """Text without the time at which it was sent, and with a time worked out from that as its distance: "expires in
+    7 days" is then alike on every run, and unlike 30 days. Any other time, such as a date that was picked, stays."""
 
     def unless_now(found: re.Match[str]) -> str:
         try:
@@ -56,7 +57,11 @@ def without_now(text: str, now: float) -> str:
                 seconds = float(found[0][:10])
         except ValueError:
             return found[0]
-        return "[time]" if abs(seconds - now) <= _ABOUT_NOW else found[0]
+        unit = _DAY if seconds - now > _DAY else _HOUR
+        ahead = max(round((seconds - now) / unit), 0) * unit
+        if abs(seconds - now - ahead) > _ABOUT_NOW or (ahead and seconds % _PICKERS_STEP == 0):
+            return found[0]
+        return f"[time+{ahead // _HOUR}h]" if ahead else "[time]"
 
     return _MOMENT.sub(unless_now, text)
 
