@@ -1,5 +1,6 @@
 import os
 import re
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -74,58 +75,62 @@ def command(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Run the agent under faults, and say SHIP (0), NO-SHIP (1) or INCONCLUSIVE (3)."""
-    from ..commands.gate import GateOptions, run_gate
-    from ..config.suites import load_tasks
-    from ..report.terminal import progress_bar, show_artifacts
-    from ..runner.artifacts import Artifacts
-    from ..runner.settings import Settings
     from ..workers.pool import open_pool
 
     if threshold is not None and not 0 <= threshold <= 1:  # nan
         raise VoloError("--threshold must be between 0 and 1")
     if (live or parity) and (jobs > 1 or scheduler):
         raise VoloError("live runs share one site and reset it, so they cannot use --jobs or --scheduler")
-    if artifacts_with_secrets and not artifacts:
-        raise VoloError("--artifacts-with-secrets needs --artifacts DIR")
-    outputs = Outputs(
-        json=json, markdown=markdown, html=html, junit=junit, baseline=baseline, no_worse=no_worse, accept=accept
-    )
-    check_writable(artifacts, folders=True)
-    options = GateOptions(threshold, repeats, live, _parse_shard(shard))
-    if parity and options.shard[1] > 1:
-        raise VoloError("--parity weighs two whole gates, so it cannot use --shard")
-    if baseline and options.shard[1] > 1:
-        raise VoloError("a shard has only some of the runs, so give --baseline to `volo merge` instead")
-    if options.shard[1] > 1 and (json is None or json.resolve() == Path(os.devnull)):
-        raise VoloError("a shard gives no verdict, so --shard needs --json PATH: the report for `volo merge`")
-    if parity and no_worse:
-        raise VoloError("--no-worse compares one gate's runs, and --parity makes two gates; use --live or neither")
-    given = {"agent": agent, "base_url": base_url, "reset": reset, "env": env, "mode": mode, "browser": browser}
-    tasks = load_tasks(places or [Path("scenarios")], case=case, variables=parse_variables(var), **given)
-    check_variables_used(tasks)
-    check_heeded(tasks, live=live or parity)
-    check_not_task_input(outputs.paths, tasks)
-    kept = Artifacts(artifacts, artifacts_with_secrets) if artifacts else None
-    if kept and options.shard[1] == 1:  # shards may share the folder
-        kept.clear([task.path for task in tasks])
-    settings = Settings(
-        seed=seed,
-        thorough=thorough,
-        model=model,
-        max_model_calls=max_model_calls,
-        log=parity,
-        film=bool(html or kept) or options.shard[1] > 1,  # `volo merge` may be asked for a viewer
-        film_passes=bool(html),
-        live_pictures=live_pictures and bool(html or kept),
-        artifacts=kept,
-    )
-    with open_pool(jobs, scheduler) as pool, progress_bar() as progress:
-        if parity:
-            from ..commands.parity import run_parity
+    with ExitStack() as stack:
+        local = None if scheduler else stack.enter_context(open_pool(jobs))  # they start up while we import the rest
+        from ..commands.gate import GateOptions, run_gate
+        from ..config.suites import load_tasks
+        from ..report.terminal import progress_bar, show_artifacts
+        from ..runner.artifacts import Artifacts
+        from ..runner.settings import Settings
 
-            report = run_parity(tasks, settings, options, pool, progress)
-        else:
-            report = run_gate(tasks, settings, options, pool, progress)
+        if artifacts_with_secrets and not artifacts:
+            raise VoloError("--artifacts-with-secrets needs --artifacts DIR")
+        outputs = Outputs(
+            json=json, markdown=markdown, html=html, junit=junit, baseline=baseline, no_worse=no_worse, accept=accept
+        )
+        check_writable(artifacts, folders=True)
+        options = GateOptions(threshold, repeats, live, _parse_shard(shard))
+        if parity and options.shard[1] > 1:
+            raise VoloError("--parity weighs two whole gates, so it cannot use --shard")
+        if baseline and options.shard[1] > 1:
+            raise VoloError("a shard has only some of the runs, so give --baseline to `volo merge` instead")
+        if options.shard[1] > 1 and (json is None or json.resolve() == Path(os.devnull)):
+            raise VoloError("a shard gives no verdict, so --shard needs --json PATH: the report for `volo merge`")
+        if parity and no_worse:
+            raise VoloError("--no-worse compares one gate's runs, and --parity makes two gates; use --live or neither")
+        given = {"agent": agent, "base_url": base_url, "reset": reset, "env": env, "mode": mode, "browser": browser}
+        tasks = load_tasks(places or [Path("scenarios")], case=case, variables=parse_variables(var), **given)
+        check_variables_used(tasks)
+        check_heeded(tasks, live=live or parity)
+        check_not_task_input(outputs.paths, tasks)
+        kept = Artifacts(artifacts, artifacts_with_secrets) if artifacts else None
+        if kept and options.shard[1] == 1:  # shards may share the folder
+            kept.clear([task.path for task in tasks])
+        settings = Settings(
+            seed=seed,
+            thorough=thorough,
+            model=model,
+            max_model_calls=max_model_calls,
+            log=parity,
+            film=bool(html or kept) or options.shard[1] > 1,  # `volo merge` may be asked for a viewer
+            film_passes=bool(html),
+            live_pictures=live_pictures and bool(html or kept),
+            artifacts=kept,
+        )
+        pool = local or stack.enter_context(open_pool(jobs, scheduler))
+        with progress_bar() as progress:
+            if parity:
+                from ..commands.parity import run_parity
+
+                report = run_parity(tasks, settings, options, pool, progress)
+            else:
+                report = run_gate(tasks, settings, options, pool, progress)
     try:
         if kept:
             kept.collect(report)

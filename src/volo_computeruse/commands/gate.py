@@ -26,7 +26,7 @@ from .basis import basis_of
 from .strays import note_strays
 
 Progress = Callable[[int, int], None]
-"""Told how many runs are done, and how many are known of."""
+"""Told how many runs are done, and how many are expected."""
 _TASKS_AT_ONCE = 4
 """Workers keep a task's recording loaded from its clean run to its last, if few others come between."""
 
@@ -65,12 +65,14 @@ def run_gate(
         mine = [[tries for tries in each if next(turn) % shards == index - 1] for each in plan]
         work: list[Work] = [(run_tries, job, (tries,)) for job, each in zip(jobs, mine, strict=True) for tries in each]
         known, done = known + len(work), done + len(jobs)
+        # The tasks that have not been surveyed yet are taken to be like those that have.
+        to_come = (known - len(tasks)) * (len(tasks) - first - len(jobs)) // (first + len(jobs))
         finished = pool.map(work)
         for job, (samples, basis), survey, share in zip(jobs, found, surveys, mine, strict=True):
             runs = [(CLEAN, each.survey.clean) for each in samples]
             for tries in share:
                 runs += [(tries.scenario, run) for run in next(finished)]
-                progress(done := done + 1, known)
+                progress(done := done + 1, known + to_come)
             note_strays(job, survey.clean, [run for _, run in runs])
             cost = sum((run.cost for _, run in runs), cost)  # a run that counts for nothing was still paid for
             results.append(_task_result(job.task, names[len(results)], survey.plan, runs, options))

@@ -1,10 +1,10 @@
 """The element tree of a screen: flat nodes for storing and hashing, linked elements for searching."""
 
 import weakref
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 Pairs = tuple[tuple[str, str], ...]
 Box = tuple[float, float, float, float]
@@ -15,7 +15,18 @@ COMMENT = "#comment"
 DOCUMENT = "#document"
 SHADOW_ROOT = "#shadow-root"
 CLOSED_SHADOW_ROOT = "#closed-shadow-root"
+_LEAVES, _SHADOW_ROOTS = frozenset({TEXT, COMMENT}), frozenset({SHADOW_ROOT, CLOSED_SHADOW_ROOT})
 TEXT_INPUT_TYPES = frozenset({"text", "password", "email", "search", "tel", "url", "number"})
+
+if TYPE_CHECKING:
+    _cached = cached_property
+else:
+
+    class _cached(cached_property):
+        """Without the lock that Python 3.11 takes, which costs more than most of what is cached here."""
+
+        def __get__(self, owner, kind=None):
+            return self if owner is None else owner.__dict__.setdefault(self.attrname, self.func(owner))
 
 
 class Flag:
@@ -76,11 +87,11 @@ class Element:
     def __repr__(self) -> str:
         return f"<Element {self.path}>"
 
-    @cached_property
+    @_cached
     def attrs(self) -> dict[str, str]:
         return dict(self.node.attrs)
 
-    @cached_property
+    @_cached
     def style(self) -> dict[str, str]:
         return dict(self.node.style)
 
@@ -107,7 +118,7 @@ class Element:
     def has(self, flag: int) -> bool:
         return bool(self.node.flags & flag)
 
-    @cached_property
+    @_cached
     def path(self) -> str:
         """An address such as `html/body/div[2]/#shadow-root/input`, alike on all screens with one hash."""
         return "/".join(reversed([element._segment for element in self.lineage() if element.parent]))
@@ -116,19 +127,19 @@ class Element:
     def _segment(self) -> str:
         return self.parent._child_segments.get(self.index, self.tag) if self.parent else ""
 
-    @cached_property
+    @_cached
     def _child_segments(self) -> dict[int, str]:
-        seen: Counter[str] = Counter()
+        seen: dict[str, int] = {}
         segments = {}
         for child in self.children:
-            seen[child.tag] += 1
-            segments[child.index] = child.tag if seen[child.tag] == 1 else f"{child.tag}[{seen[child.tag]}]"
+            count = seen[child.tag] = seen.get(child.tag, 0) + 1
+            segments[child.index] = child.tag if count == 1 else f"{child.tag}[{count}]"
         return segments
 
-    @cached_property
+    @_cached
     def _by_segment(self) -> "dict[str, Element]":
-        inside = filter(None, (self.shadow_root, self.content_document, *self.children))
-        return {child._segment: child for child in inside}
+        roots = {root.tag: root for root in (self.shadow_root, self.content_document) if root}
+        return roots | dict(zip(self._child_segments.values(), self.children, strict=True))
 
     def lineage(self) -> Iterator["Element"]:
         """This element and everything above it, out through shadow roots and frames."""
@@ -155,14 +166,14 @@ class Tree:
         open_elements: list[Element] = []
         for index, node in enumerate(nodes):
             del open_elements[node.depth :]
-            parent = open_elements[-1] if open_elements else None
-            if parent and node.tag in (TEXT, COMMENT):
+            parent, tag = open_elements[-1] if open_elements else None, node.tag
+            if parent and tag in _LEAVES:
                 parent.content.append(node)
                 continue
             element = Element(node, index, parent)
-            if parent and node.tag == DOCUMENT:
+            if parent and tag == DOCUMENT:
                 parent.content_document = element
-            elif parent and node.tag in (SHADOW_ROOT, CLOSED_SHADOW_ROOT):
+            elif parent and tag in _SHADOW_ROOTS:
                 parent.shadow_root = element
             elif parent:
                 parent.children.append(element)
@@ -171,16 +182,17 @@ class Tree:
             self.elements.append(element)
         self.document = self.elements[0]
         self.has_caches = False
+        self._by_path: dict[str, Element] = {}
 
-    @cached_property
+    @_cached
     def focused(self) -> Element | None:
         return next((element for element in reversed(self.elements) if element.node.flags & Flag.FOCUSED), None)
 
-    @cached_property
+    @_cached
     def staged(self) -> list[Element]:
         return [element for element in self.elements if element.node.flags & Flag.STAGED]
 
-    @cached_property
+    @_cached
     def body(self) -> Element:
         return self.at("html/body") or next(iter(self.document.children), self.document)
 
@@ -188,11 +200,14 @@ class Tree:
         """The element with this path, if there is one."""
         if not path:
             return None
+        if element := self._by_path.get(path):
+            return element
         element = self.document
         for segment in path.split("/"):
             if (found := element._by_segment.get(segment)) is None:
                 return None
             element = found
+        self._by_path[path] = element
         return element
 
 

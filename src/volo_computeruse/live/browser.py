@@ -5,6 +5,7 @@ running while an agent thinks.
 """
 
 import asyncio
+import math
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -27,6 +28,8 @@ from .presses import Limit, PressWatch
 T = TypeVar("T")
 Start = Callable[[Any], Awaitable[Any]]
 """Given Playwright, returns its Browser."""
+_SAME_LOOK = 0.05
+"""Seconds for which a look at a page with nothing pending answers the next ones too."""
 
 
 class TraceFiles(NamedTuple):
@@ -111,11 +114,22 @@ class BrowserVisit(Wrapper):
 
     def __init__(self, live: LiveEnvironment, context: Any, browser: OwnBrowser, interceptor: Interceptor) -> None:
         super().__init__(live)
-        self.live, self.context, self.call = live, context, browser.call
+        self.live, self.context, self._browser = live, context, browser
+        self._looked_at = -math.inf
         self.debugging_port, self._interceptor = browser.debugging_port, interceptor
 
+    def call(self, coroutine: Coroutine[Any, Any, T]) -> T:
+        self._looked_at = -math.inf
+        return self._browser.call(coroutine)
+
     async def observe(self) -> Screen:
-        return self.call(self.live.observe())
+        """An agent checks several things in a row. With a debugging port, a program may act between them."""
+        is_fresh = self.live.now - self._looked_at < _SAME_LOOK and not self.debugging_port
+        if is_fresh and (screen := self.live.observe_if_idle()):
+            return screen
+        screen = self.call(self.live.observe())
+        self._looked_at = self.live.now
+        return screen
 
     async def act(self, action: ActionEvent, timeout: float = DEFAULT_TIMEOUT) -> Outcome:
         return self.call(self.live.act(action, timeout))

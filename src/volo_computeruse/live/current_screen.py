@@ -21,7 +21,10 @@ from .tabs import Tabs
 class CurrentScreen:
     """`shown` has secrets in the clear, except in the pixels. `stored` is redacted. Both were made of `capture`."""
 
-    def __init__(self, tabs: Tabs, settler: Settler, redactor: Redactor, origin: str, known: Iterable[Screen]) -> None:
+    def __init__(
+        self, tabs: Tabs, settler: Settler, redactor: Redactor, origin: str, known: Iterable[Screen], *, pictures: bool
+    ) -> None:
+        self._has_pictures = pictures
         self._tabs, self._settler, self._redactor, self.origin = tabs, settler, redactor, origin
         self._known = {screen.identity.detail: screen for screen in known}
         self.capture: Capture | None = None
@@ -45,7 +48,7 @@ class CurrentScreen:
         stored, secret_boxes = self._redactor.screen(raw)
         if known := self._known.get(stored.identity.detail):
             stored = known
-        elif seen:
+        elif seen and self._has_pictures:
             stored = stored.respelled(pixels=await self._picture(seen, secret_boxes))
         self._show(seen, raw, stored)
 

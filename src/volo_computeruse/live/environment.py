@@ -52,18 +52,20 @@ class LiveEnvironment:
         known: Iterable[Screen] = (),
         skip_idle_time: bool = False,
         clock_lag: float = 0,
+        pictures: bool = True,
         watch: RequestWatch | None = None,
         trouble: RequestTrouble | None = None,
     ) -> None:
         """A screen equal to a `known` one is stored as that one. `skip_idle_time` ends waits on a page with nothing
-        pending at once, as replay does. The page's `Date` is `clock_lag` seconds behind ours."""
+        pending at once, as replay does. The page's `Date` is `clock_lag` seconds behind ours. Without `pictures`,
+        screens have none, and a screenshot is taken only when one is asked for."""
         self.tabs = Tabs(page)
         self.traffic = Traffic(page, self.tabs.owns, watch)
         self._trouble = trouble
         if trouble:
             trouble.traffic = self.traffic
         self._settler = Settler(self.tabs, self.traffic, masks, self._place, ready)
-        self.current = CurrentScreen(self.tabs, self._settler, recorder.redactor, origin, known)
+        self.current = CurrentScreen(self.tabs, self._settler, recorder.redactor, origin, known, pictures=pictures)
         self._messages = MessageWatch(self.tabs, self.traffic, self.current, recorder.redactor.text, clock_lag)
         self._reader, self._credentials = WriteReader(), CredentialWatch(recorder)
         self._waits = Waits(self._settler)
@@ -122,6 +124,14 @@ class LiveEnvironment:
         """`afresh` reads the page even if nothing seems to have run, as someone may have gone behind our back."""
         if outcome := await self._notice_change(self._waits.looks, afresh=afresh):
             self._news.append(outcome)
+        self._waits.looks += 1
+        return self.screen
+
+    def observe_if_idle(self) -> Screen | None:
+        """The last look again, if the page had nothing pending then, and has not been heard from since."""
+        is_idle = self.current.capture and self._due() is None and not (self.traffic.unreported or self.tabs.has_news)
+        if not is_idle or self.tabs.opening or len(self.tabs.open) != 1 or len(self.screen.tabs) != 1:
+            return None
         self._waits.looks += 1
         return self.screen
 

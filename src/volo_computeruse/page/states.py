@@ -7,12 +7,14 @@ from ..core.errors import page_error
 from ..core.tree import DOCUMENT, Element, Flag
 from ..dom import aria
 from ..dom.text.relations import document_of, foreign_kind
+from ..dom.text.traversal import remembered
 
 FIELDS = ("input", "textarea", "select")
 _CONTROL_ROLES = ("button", "checkbox", "radio")
 _OWN_TARGETS = (*FIELDS, "a", "button", "option", "optgroup")
 
 
+@remembered
 def control_of(element: Element) -> Element:
     """The element whose state counts: the button or checkbox around this one, or the control of its label."""
     if element.tag in FIELDS or element.has(Flag.CONTENT_EDITABLE):
@@ -26,6 +28,7 @@ def control_of(element: Element) -> Element:
     return (label and aria.labelled_control(label)) or element
 
 
+@remembered
 def is_visible(element: Element) -> bool:
     if not element.visible:
         return False
@@ -36,6 +39,7 @@ def is_rendered(element: Element) -> bool:
     return not element.has(Flag.UNRENDERED)
 
 
+@remembered
 def is_enabled(element: Element) -> bool:
     return not aria.is_disabled(control_of(element))
 
@@ -47,6 +51,7 @@ def is_editable(element: Element) -> bool:
     return not readonly and not aria.is_disabled(control)
 
 
+@remembered
 def is_interactive(element: Element) -> bool:
     in_its_document = takewhile(lambda above: above.tag != DOCUMENT, control_of(element).lineage())
     return not any("inert" in above.attrs for above in in_its_document)

@@ -183,6 +183,8 @@ class _Matcher:
 def map_text(value: T, change: Callable[[str], str]) -> T:
     """Change every string in nested lists, tuples, dicts and dataclasses."""
     changed: Any = value
+    if value is None or type(value) in (bool, int, float):
+        return value
     if isinstance(value, str):
         changed = change(value)
     elif isinstance(value, dict):

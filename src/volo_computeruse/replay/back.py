@@ -26,6 +26,8 @@ class Departure(NamedTuple):
     @classmethod
     def of(cls, edge: Edge, left: Vertex, trail: Trail, *, by_address: bool) -> "Departure | None":
         before, after = left.screen, edge.after.screen
+        if (before.url, before.origin) == (after.url, after.origin):  # most steps, and quicker to tell
+            return None
         if _address(left) == _address(edge.after) or before.tab != after.tab or edge.outcome.writes or edge.key.under:
             return None
         link = before.tree.at(edge.alias.element) if edge.key.kind == "click" and not by_address else None

@@ -337,7 +337,9 @@ class Graph:
         if landed := Counter(map(self.policy.identity, taken)):
             return self._number((before.writes, frozenset(landed.items())))
         if edge.outcome.changed_state:
-            return self._number((before.writes, before.steady.identity.content, edge.alias))
+            # What an address does is the same from any page, as `loads` has it too.
+            page = "" if edge.key.kind == "navigate" and edge.outcome.loaded else before.steady.identity.content
+            return self._number((before.writes, page, edge.alias))
         return before.writes
 
     def _number(self, sequence: Hashable) -> int:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ..core.screen import Screen
 from ..core.tree import Flag, Node
-from ..core.urls import moved_text
+from ..core.urls import host_of, moved_text
 from ..redaction.restore import by_token, restore
 from ..redaction.secrets import TOKEN, Secrets, length_token, map_text
 
@@ -54,7 +54,11 @@ class Presenter:
     def _respell(self, stored: Screen, origin: str, typed: Mapping[str, str]) -> Screen:
         text = self._speller(stored.origin, origin, typed)
 
+        moved_host = host_of(stored.origin) if origin != stored.origin else "<"
+
         def respelled(node: Node) -> Node:
+            if "<" not in (said := node.text + "".join([value for _, value in node.attrs])) and moved_host not in said:
+                return node
             attrs = tuple([(name, text(value, _ENCODINGS.get(name, "text"))) for name, value in node.attrs])
             words = text(node.text)
             return node if (words, attrs) == (node.text, node.attrs) else node._replace(text=words, attrs=attrs)

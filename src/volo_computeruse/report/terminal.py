@@ -1,5 +1,6 @@
 """Reports for a terminal. Everything is printed as `Text`, so a page's words are never taken for markup."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.table import Table
 from rich.text import Text
 
+from ..core.durations import duration
 from ..judge.changes import Comparison
 from ..judge.results import Parity, Report, Run, Suite, TaskResult
 from ..judge.verdict import score_text
@@ -34,6 +36,7 @@ _COLOURS = {
 }
 _OUTCOMES = ("pass", "fail", "unsafe", "gap")
 _CASES_IN_FULL, _DIFF_LINES, _WIDEST = 3, 20, 160
+_SECONDS_BETWEEN_LINES = 30
 _CHANGE_COLOURS = {"Gate weakened": "yellow", "Newly failing": "red", "Newly passing": "green"}
 
 
@@ -45,9 +48,22 @@ def say(*parts: str | tuple[str, str]) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    with Progress(TextColumn("Runs"), BarColumn(), MofNCompleteColumn(), console=Console(stderr=True)) as progress:
+    """Where there is no terminal to draw it in, as in CI, long work gets a line now and then."""
+    console, said = Console(stderr=True, highlight=False), time.monotonic()
+    columns = TextColumn("Runs"), BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}")
+    with Progress(*columns, console=console, refresh_per_second=4, auto_refresh=console.is_terminal) as progress:
         bar = progress.add_task("", total=None)
-        yield lambda done, known: progress.update(bar, completed=done, total=known)
+
+        def update(done: int, known: int) -> None:
+            nonlocal said
+            progress.update(bar, completed=done, total=known)
+            seconds = progress.tasks[0].time_remaining if done < known else None
+            progress.update(bar, description=(left := f"{duration(seconds)} left" if seconds else ""))
+            if left and not console.is_terminal and time.monotonic() > said + _SECONDS_BETWEEN_LINES:
+                said = time.monotonic()
+                console.print(f"Runs {done}/{known}, {left}")
+
+        yield update
 
 
 def show_report(report: Report) -> None:

@@ -1,5 +1,7 @@
 """A process for agents to run in, so that one which hangs, exits or crashes costs a run and not the gate."""
 
+from __future__ import annotations
+
 import os
 import pickle
 import shutil
@@ -13,15 +15,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from ..config.task import Task
 from ..core.defects import explained
 from ..core.errors import VoloError
-from ..judge.results import Run
 from ..judge.rules import Finding, Rule
-from ..runner.runner import Runner
-from ..runner.settings import Settings
+
+if TYPE_CHECKING:  # a gate starts its workers first, and imports the rest while they do
+    from ..config.task import Task
+    from ..judge.results import Run
+    from ..runner.runner import Runner
+    from ..runner.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -90,7 +94,7 @@ class Worker:
         self._closed = True
         self._stop(gently=gently)
 
-    def _reply(self, process: "subprocess.Popen[bytes]") -> Any:
+    def _reply(self, process: subprocess.Popen[bytes]) -> Any:
         foretold, last_beat = None, time.monotonic()
         while (left := last_beat + self._patience - time.monotonic()) > 0:
             try:
@@ -114,13 +118,13 @@ class Worker:
         self._stop(gently=False)
         raise AgentLost(Finding(Rule.HUNG, seconds=self._patience), foretold)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         with self._stopping:
             if self._closed:
                 raise KeyboardInterrupt
             return self._spawn()
 
-    def _spawn(self) -> "subprocess.Popen[bytes]":
+    def _spawn(self) -> subprocess.Popen[bytes]:
         # Its temporary files, a browser's profile among them, go where we can remove them however it ends.
         self._scratch = tempfile.mkdtemp(prefix="volo-")
         temporary = {"VOLO_SHARED_TMPDIR": tempfile.gettempdir(), "TMPDIR": self._scratch, "TEMP": self._scratch}
@@ -148,7 +152,7 @@ class Worker:
                 shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def _end(process: "subprocess.Popen[bytes]", *, gently: bool) -> None:
+def _end(process: subprocess.Popen[bytes], *, gently: bool) -> None:
     assert process.stdin
     try:
         with suppress(BrokenPipeError):
@@ -162,7 +166,7 @@ def _end(process: "subprocess.Popen[bytes]", *, gently: bool) -> None:
         process.wait()
 
 
-def _end_group(process: "subprocess.Popen[bytes]") -> None:
+def _end_group(process: subprocess.Popen[bytes]) -> None:
     """Chromium has a group of its own. Asked to end, its driver closes it and waits until it has gone."""
     os.killpg(process.pid, signal.SIGTERM)
     deadline = time.monotonic() + _TIDY_SECONDS

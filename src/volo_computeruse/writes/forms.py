@@ -105,6 +105,8 @@ def has_masks(screen: Screen) -> bool:
 
 def filled_field_names(event: ActionEvent, before: Screen, after: Screen) -> Iterator[str]:
     """The masked fields that a step acted on. A change alone is not enough: they are masked because they change."""
+    if not has_masks(before):
+        return
     actor = actor_of(event, before)
     for field in before.cached("masked fields", lambda: _masked_fields(before)):
         if name := field.attrs.get("name"):
@@ -116,7 +118,8 @@ def filled_field_names(event: ActionEvent, before: Screen, after: Screen) -> Ite
 
 
 def _masked_fields(screen: Screen) -> list[Element]:
-    return [each for each in screen.tree.elements if each.tag in (*_FIELDS, "button") and is_masked(each)]
+    tags = (*_FIELDS, "button")
+    return [each for each in screen.tree.elements if each.tag in tags and is_masked(each)]
 
 
 def masked_field_names(screen: Screen, actor: Element | None = None) -> set[str]:
@@ -134,5 +137,6 @@ def masked_field_names(screen: Screen, actor: Element | None = None) -> set[str]
     return inside - outside
 
 
+@remembered
 def is_masked(element: Element) -> bool:
     return any(each.has(Flag.MASKED) for each in element.lineage())

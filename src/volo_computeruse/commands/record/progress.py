@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ...core.durations import duration
+
 
 def opening(*, is_new: bool, has_reset: bool) -> str:
     if not has_reset:
@@ -35,5 +37,4 @@ class Progress:
         # The first also started the browser.
         if not (known := self._seconds[1:] or self._seconds):
             return ""
-        seconds = runs * sum(known) / len(known)
-        return wording.format(f"{seconds / 60:.0f} min" if seconds >= 90 else f"{max(seconds, 1):.0f} s")
+        return wording.format(duration(runs * sum(known) / len(known)))

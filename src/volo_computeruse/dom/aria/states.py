@@ -5,7 +5,7 @@ from typing import Literal
 from ...core.tree import Element, Flag
 from ..text.javascript import to_number, trim
 from ..text.relations import parent_or_host, words
-from ..text.traversal import nearest
+from ..text.traversal import nearest, remembered
 from .roles import is_natively_disabled, role
 
 Tristate = bool | Literal["mixed"]
@@ -33,6 +33,7 @@ _nearest_deciding_disabled = nearest(
 )
 
 
+@remembered
 def is_disabled(element: Element) -> bool:
     if is_natively_disabled(element):
         return True

@@ -140,7 +140,8 @@ def control_boxes(screen: Screen) -> list[Box]:
 
 
 def overlaps(one: Box, other: Box) -> bool:
-    return all(one[at] < other[at] + other[at + 2] and other[at] < one[at] + one[at + 2] for at in (0, 1))
+    (x, y, width, height), (left, top, wide, high) = one, other
+    return y < top + high and top < y + height and x < left + wide and left < x + width
 
 
 def _is_staged(element: Element) -> bool:
