@@ -87,6 +87,10 @@ class Capture:
         """A frame was read for what it showed in passing, and is not still yet."""
         return any(view.data["early"] for view in self.root.family())
 
+    def shows_the_same_as(self, other: "Capture") -> bool:
+        is_same_frame = all(self.root.data[name] == other.root.data[name] for name in ("document", "viewport"))
+        return is_same_frame and (self.nodes, self.sources) == (other.nodes, other.sources)
+
     def has_more(self, count: str, than: "Capture | None") -> bool:
         """Whether one of watch.js's counts has grown, in a document that was there before."""
         earlier = {view.data["document"]: view.data[count] for view in than.root.family()} if than else {}

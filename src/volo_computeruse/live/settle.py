@@ -79,6 +79,8 @@ class Settler:
                     self._check_size(seen)
                     await self._foreign_pictures.fill_in(seen.nodes, page)
                     self._latest = seen
+                    if previous and seen.shows_the_same_as(previous):  # a timer ran, and changed nothing
+                        seen.nodes = previous.nodes
                 return seen
             except browser_error() as error:
                 if "is not a valid selector" in str(error):
