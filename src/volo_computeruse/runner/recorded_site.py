@@ -27,7 +27,9 @@ class RecordedSite(Site):
     flags = OFFLINE_FLAGS
 
     @contextmanager
-    def open(self, index: Index, base_url: str, secrets: dict[str, str], run: PlannedRun) -> Iterator[OpenSite]:
+    def open(
+        self, index: Index, base_url: str, secrets: dict[str, str], run: PlannedRun, *, pictures: bool
+    ) -> Iterator[OpenSite]:
         task = self.task
         if not index.archive.visits:
             raise VoloError(
@@ -38,7 +40,7 @@ class RecordedSite(Site):
         playback = Playback(index, origin_of(base_url), recorder.redactor)
         playback.withholds_downloads = not isinstance(self.task.agent, Command)
         options = self.context_options() | {"storage_state": playback.storage_state()}
-        watching = {"skip_idle_time": True, "clock_lag": playback.clock_lag}
+        watching = {"skip_idle_time": True, "clock_lag": playback.clock_lag, "pictures": pictures}
         with self.visit(recorder, base_url, options, {}, playback, run, watching) as (visit, limited):
             playback.socket = visit.live.traffic.socket
             environment = _Flagging(limited, playback, SiteLog(task.policy))

@@ -195,7 +195,10 @@ class Runner:
             return self.site.open(self.site.recorder(), in_browser_faults=True, run=planned)
         if isinstance(site := self._replayed_site, OfflineSite):
             return nullcontext(site.open(self.recorded))
-        return site.open(self.recorded.network, self.recorded.base_url, self.recorded.secrets, planned)
+        recorded, settings = self.recorded, self.settings
+        has_model = recorded.recording.samples or settings.model == "live" or settings.taping
+        pictures = bool(settings.film or has_model)  # the tape knows a picture in a prompt by its screen
+        return site.open(recorded.network, recorded.base_url, recorded.secrets, planned, pictures=pictures)
 
     @cached_property
     def _replayed_site(self) -> "OfflineSite | RecordedSite":
