@@ -58,6 +58,17 @@ def test_what_a_page_notes_only_because_it_is_left_is_no_write(visit, reloaded):
     assert [write.path for step in reloaded(driver).reference.steps for write in step.outcome.writes] == ["cart"]
 
 
+def test_what_a_ticking_timer_changes_unobserved_is_seen(visit):
+    page = (
+        """<style id=css></style><p>On</p><script>setInterval(() => (window.job = void window.job?.()), 20)</script>"""
+    )
+    tab = visit(page).page
+    tab.evaluate("setTimeout(() => (window.job = () => history.pushState(0, '', '/next')), 700); 0")
+    tab.wait_for_url("**/next")
+    tab.evaluate("setTimeout(() => (window.job = () => css.sheet.insertRule('p {display: none}')), 700); 0")
+    expect(tab.locator("p")).to_be_hidden()
+
+
 def test_the_frame_at_which_playwright_returns_is_noted(visit, reloaded):
     site = {"/": "<p onclick=\"setTimeout(() => this.append(' drawn'), 450)\">Not yet</p>"}
     (driver := visit(site)).click("p")

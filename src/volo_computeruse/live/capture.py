@@ -37,7 +37,9 @@ def install_script() -> str:
             const options = plainly(() => JSON.parse(given));
             const pending = await ({script("settle.js")})(volo, options);
             if (options.known.includes(pending.version)) return plainly(() => JSON.stringify(pending));
+            const began = volo.native.now();
             const seen = {{ ...pending, ...plainly(() => ({script("capture.js")})(volo, options, {flags})) }};
+            volo.nextRead = began + 10 * (volo.native.now() - began);
             seen.storedElsewhere = await volo.storedElsewhere?.(seen.storage.localStorage);
             if (volo.usesStores || options.stores) seen.stores = await ({script("stores.js")})(volo);
             return plainly(() => JSON.stringify(seen));

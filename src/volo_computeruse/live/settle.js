@@ -34,6 +34,13 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
   }
   if (!still && !early) volo.restless = true;
   volo.changesRead = volo.changes;
+  // A tick that no observer reports seldom changes anything, so looking into those takes at most a tenth of the time.
+  if (volo.hasTicked) {
+    const unobserved = volo.plainly(() => JSON.stringify([location.href, volo.readStorage()]));
+    const isDue = budget > 0 || native.now() > volo.nextRead;
+    if (isDue || unobserved !== volo.unobserved) volo.wakes++, (volo.hasTicked = false);
+    volo.unobserved = unobserved;
+  }
   const now = native.now();
   const timers = [...volo.timers.values()], moving = endings();
   const dues = [...timers.map((timer) => timer.due - now), ...moving.map(([, left]) => left)];

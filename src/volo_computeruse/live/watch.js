@@ -26,6 +26,8 @@
     late: document.readyState !== "loading", // earlier timers and listeners went unseen
     changes: 0, // the page visibly changed
     wakes: 0, // some script ran, and may have changed what no observer reports
+    hasTicked: false, // the same, but only timers that keep coming round
+    nextRead: 0, // when the page is worth reading again for those
     deposits: 0, // something went into IndexedDB or a socket
     draws: 0, // a random number was drawn, perhaps for an id
     sends: 0, // a request or a message went out
@@ -59,7 +61,7 @@
   const callSite = () =>
     (new Error().stack || "").split("\n").slice(3, 5).join().replace(/https?:\/\/[^/]+|\?[^:)]*/g, "");
   let lastTurn = null, skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false;
-  const SLOW_TIMER = 500, SAME_TURN = 100;
+  const SLOW_TIMER = 500, SAME_TURN = 100, FIRST_TURNS = 3, turns = new Map();
   for (const type of ["pointerdown", "keydown", "input"]) {
     native.listen.call(window, type, () => ((lastTouch = native.now()), volo.unasked.clear()), { capture: true, passive: true });
   }
@@ -80,7 +82,9 @@
             if (!repeats) native.setTimeout(() => volo.timers.has(family + id) && run.apply(this, args), 50); // a hold may end early
             return;
           }
-          volo.wakes++;
+          turns.set(timer.site, (turns.get(timer.site) ?? 0) + 1);
+          if (turns.get(timer.site) > FIRST_TURNS) volo.hasTicked = true;
+          else volo.wakes++;
           if ((lastTurn = volo.polls.get(timer.site))) lastTurn.turns++, (lastTurn.at = native.now());
           if (repeats) timer.due = native.now() + skipped + delay;
           else volo.timers.delete(family + id);
@@ -287,6 +291,8 @@
   for (const type of ["pointermove", "pointerup", "keyup", "resize", "hashchange", "popstate", "message"]) {
     listen.call(window, type, () => volo.wakes++, { capture: true, passive: true });
   }
+  for (const name of ["insertRule", "deleteRule", "replaceSync"]) after(CSSStyleSheet.prototype, name, () => volo.wakes++);
+  after(Element.prototype, "animate", () => volo.wakes++);
   after(Element.prototype, "attachShadow", (host, _, root) => {
     volo.shadowRoots.set(host, root);
     volo.observe(root);
