@@ -11,6 +11,7 @@ from volo_computeruse import ActionEvent, ComputerUseRecorder
 from volo_computeruse.core.messages import Field, Message
 from volo_computeruse.report.inspect import describe, show_description
 from volo_computeruse.report.viewer import of_recording
+from volo_computeruse.store.parts import PytestSetup
 
 LONG = "word " * 200 + "<b>end</b>"
 
@@ -27,13 +28,19 @@ def recording(tmp_path):
         step("c", screen("No"), replace(post("/pay", sum="5"), status=422)),
     ]
     steps[1] = replace(steps[1], outcome=replace(steps[1].outcome, fetched=("/own", "https://fonts.test/a?id=7")))
-    return saved(tmp_path, episode(*steps, opened=True), episode(*steps[:2], opened=True, role="fill"))
+    return saved(
+        tmp_path,
+        episode(*steps, opened=True),
+        episode(*steps[:2], opened=True, role="fill"),
+        pytest=PytestSetup(failed=True),
+    )
 
 
 def test_the_text_lists_each_write_once_whole_and_marked(recording, capsys):
     show_description(describe(recording))
     said = " ".join(capsys.readouterr().out.split())
     for words in (
+        "This test failed when it was recorded. Writes",
         "Writes that it sends POST /visits page=home landed; sent as the page opened; episode 1, step 0, and 1 other",
         f"POST /notes body={LONG} landed; episode 1, step 1",
         "POST /autosave n=1 landed; sent later, by a timer",
@@ -60,6 +67,7 @@ def test_the_page_does_too(view, recording, tmp_path):
             "element trees",
         ]
     )
+    expect(page.locator(".notice")).to_have_text("This test failed when it was recorded.")
     page.get_by_role("button", name="Show all 1,027 characters").click()
     expect(page.locator("#run")).to_contain_text(LONG)
     for path, caption in (("/autosave", "A while after step 1"), ("/visits", "0. navigate")):

@@ -114,12 +114,14 @@ def test_one_run_by_itself_tells_its_writes_apart(view, tmp_path):
     writes = [landed, replace(landed, landed=False, status=422), replace(landed, landed=False, was_cut=True)]
     camera.act(1, ActionEvent(kind="key", value="a"), screen("Start"), screen(nasty), writes=writes)
     reference = episode(step("a", screen("Paid"), post("/pay", to="Ann")))
-    run = Run(faults=[], outcome="fail", reason="it failed", step=1, film=camera.film(reference=reference))
+    run = Run(faults=["popup@1"], outcome="fail", reason="it failed", step=1, film=camera.film(reference=reference))
     (tmp_path / "run.html").write_text(of_run("test_pay", run))
     page = view(tmp_path / "run.html")
-    expect(page.locator("#frame .fact .badge")).to_have_text(["landed", "did not land", "may have landed", "landed"])
+    expect(page.locator("#frame .fact > .badge")).to_have_text(["landed", "did not land", "may have landed", "landed"])
     expect(page.locator("#frame")).to_contain_text("status 422")
     expect(page.locator("#frame mark")).to_have_text([nasty, "Paid"])
+    expect(page.locator(".story dt")).to_have_text(["What happened", "What to change"])
+    expect(page.locator(".story")).to_contain_text('Step 1key "a" The gate opened a pop-up')
     expect(page.get_by_role("navigation")).to_be_hidden()
     assert page.locator("img[src=x]").count() == 0
 

@@ -11,18 +11,18 @@ from ..store.timeline import Timeline, timelines
 from ..tape.calls import Call
 from ..tape.storage import decode
 from ..tape.words import answer_of, last_turn
-from .inventory import other_messages, stored, writes_made
+from .inventory import FATES, other_messages, stored, writes_made
 from .terminal import say
 from .text import count
 
 _WIDEST = 140
-_FATES = {"landed": "landed", "refused": "did not land", "cut": "its connection broke", "held": "held back"}
 
 
 def describe(recording: Recording) -> dict[str, Any]:
     screens = {screen.hash: screen for episode in recording.episodes for screen in episode.screens()}
     return {
         "session_name": recording.session_name,
+        "ending": recording.pytest.ending if recording.pytest else "",
         "secrets": list(recording.secret_lengths),
         "writes": [each._asdict() | {"where": each.where} for each in writes_made(recording)],
         "other_messages": [each._asdict() | {"where": each.where} for each in other_messages(recording)],
@@ -93,6 +93,8 @@ def _write(write: Write) -> dict[str, Any]:
 def show_description(description: dict[str, Any]) -> None:
     screens = {screen["hash"]: screen for screen in description["screens"]}
     say((description["session_name"], "bold"), f": episodes {len(description['episodes'])}, screens {len(screens)}")
+    if description["ending"]:
+        say((description["ending"], "yellow"))
     _show_inventory(description)
     if description["noise"]:
         say()
@@ -125,7 +127,7 @@ def _show_inventory(description: dict[str, Any]) -> None:
         say()
         say((heading, "bold"), "" if sendings else ": none")
         for each in sendings:
-            facts = filter(None, (_FATES.get(each["fate"]), *each["remarks"], each["where"]))
+            facts = filter(None, (FATES.get(each["fate"]), *each["remarks"], each["where"]))
             say((f"  {each['text']}", "cyan"))
             say((f"      {'; '.join(facts)}", "dim"))
     say()

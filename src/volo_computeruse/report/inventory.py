@@ -12,6 +12,7 @@ from ..tape.storage import decode
 from ..writes.reader import writes_of
 from .text import count
 
+FATES = {"landed": "landed", "refused": "did not land", "cut": "may have landed", "held": "held back"}
 _IN_THE_BROWSER = ("storage", "cookie")
 
 

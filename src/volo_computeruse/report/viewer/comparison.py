@@ -7,10 +7,10 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from ...runner.filmstrip import Frame, Sent
+from ..inventory import FATES
 from ..text import count
 
 _MOST_LINES, _WIDEST = 6, 240
-_FATES = {"landed": "landed", "refused": "did not land", "cut": "may have landed", "held": "held back"}
 
 
 class Pair(NamedTuple):
@@ -70,7 +70,7 @@ def ledger(frames: Sequence[Frame], clean: Sequence[Frame]) -> list[dict[str, ob
 
 
 def _fates(writes: Sequence[Sent], essence: str) -> str:
-    tally = Counter(_FATES[write.fate] for write in writes if write.essence == essence)
+    tally = Counter(FATES[write.fate] for write in writes if write.essence == essence)
     return ", ".join(fate + f" {times} times" * (times > 1) for fate, times in tally.items())
 
 

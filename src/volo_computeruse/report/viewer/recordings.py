@@ -17,6 +17,7 @@ def of_recording(recording: Recording) -> str:
     task = {
         "name": recording.session_name,
         "failures": [],
+        "ending": recording.pytest.ending if recording.pytest else "",
         "groups": [
             {"name": name, "rows": [{"name": name, "cells": _cells(run, films[run])}]} for run, name in enumerate(names)
         ],

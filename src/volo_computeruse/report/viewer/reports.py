@@ -34,11 +34,14 @@ def of_report(report: Report) -> str:
 def of_run(title: str, run: Run) -> str:
     """One run by itself, beside its film's `reference` if that has one."""
     reel = Reel(_shots(run))
+    told = _run(run, ",".join(run.faults) or title, (), {}, reel)
+    if not run.rule:  # no rule of ours ended it, but a test's own assertion
+        told["why"] = reel.share("")
     task = {
         "name": title,
         "groups": [],
         "failures": [],
-        "runs": [_run(run, ",".join(run.faults) or title, (), {}, reel)],
+        "runs": [told],
     }
     return render(run.outcome.upper(), run.outcome, title, {"kind": "run", "tasks": [task]}, reel)
 

@@ -9,11 +9,11 @@ from ...runner.filmstrip import Film, Frame, Strike
 from ..text import count
 from .comparison import Pair, ledger, paired
 from .document import Data, Reel
-from .wording import CUSTOM, LOOKS, SCENARIOS, why
+from .wording import CUSTOM, LOOKS, SCENARIOS, SIDESTEPPED, why
 
 Looks = Mapping[tuple[str, str], LookResult]
 """By scenario and name."""
-_NO_FAULT = "No fault struck. Mend the agent where it leaves the recorded run, or record again if the task has changed."
+_NO_FAULT = "No fault struck. Mend the code where it leaves the recorded run, or record again if the change is meant."
 
 
 class Event(NamedTuple):
@@ -32,11 +32,11 @@ def explained(run: Run, clean: Sequence[Frame], looks: Looks, reel: Reel) -> Dat
     told, frames = run.shortened or run, film.frames
     beside, rule = film.reference or clean, BY_CODE.get(told.code)
     pairs = paired(frames, beside) if beside and beside is not frames else []
-    strikes = film.strikes if frames else [_planned(each) for each in told.faults if run.struck]
+    strikes = film.strikes or [_planned(each, frames) for each in told.faults if run.struck]
     shown_at = [_first(pairs, "differs", strike.frame - strike.came_first, strike.frame) for strike in strikes]
     cause = min(shown_at) if strikes else _first(pairs, "acts_otherwise", 0, film.decisive if pairs else 0)
     events = [
-        _struck(strike, frames, at, looks, int(fault.rpartition("@")[2]))
+        _struck(strike, frames, at, looks, fault.rpartition("@")[2])
         for strike, at, fault in zip(strikes, shown_at, told.faults, strict=False)
     ]
     if not strikes and pairs and cause < film.decisive:
@@ -46,7 +46,7 @@ def explained(run: Run, clean: Sequence[Frame], looks: Looks, reel: Reel) -> Dat
     events.append(_ending(film, rule, run.outcome, told.reason, told.step))
     data: Data = {
         "events": [reel.share(event._asdict()) for event in events],
-        "why": reel.share(why(rule, run.outcome)),
+        "why": reel.share(why(rule, run.outcome) + SIDESTEPPED * (run.sidestepped and run.outcome == "pass")),
         "change": reel.share(list(dict.fromkeys(_changes(run, rule, strikes, looks)))),
     }
     if run.shortened:
@@ -71,21 +71,23 @@ def _first(pairs: Sequence[Pair], quality: str, start: int, otherwise: int) -> i
     return next((at for at in range(start, len(pairs)) if getattr(pairs[at], quality)), otherwise)
 
 
-def _planned(fault: str) -> Strike:
-    """From `popup:offer@3`, for a run with no film. A task's own fault has a colon in its name."""
-    scenario, _, look = (name := fault.rpartition("@")[0]).partition(":")
-    return Strike(scenario, look, 0) if scenario in SCENARIOS else Strike(name, "", 0)
+def _planned(fault: str, frames: Sequence[Frame]) -> Strike:
+    """From `popup:offer@3`, where no film says more. A task's own fault has a colon in its name."""
+    name, _, step = fault.rpartition("@")
+    scenario, _, look = name.partition(":")
+    at = next((at for at, frame in enumerate(frames) if str(frame.step) == step), max(len(frames) - 1, 0))
+    return Strike(scenario, look, at) if scenario in SCENARIOS else Strike(name, "", at)
 
 
 def _look(strike: Strike, looks: Looks) -> LookResult:
     return looks.get((strike.scenario, strike.look or strike.scenario)) or LookResult(name=strike.look)
 
 
-def _struck(strike: Strike, frames: Sequence[Frame], shown_at: int, looks: Looks, step: int) -> Event:
+def _struck(strike: Strike, frames: Sequence[Frame], shown_at: int, looks: Looks, step: str) -> Event:
     failure, made = _look(strike, looks).failure, frames[strike.frame] if frames else None
     aside = f"This tests for an agent that {failure}." * bool(failure)
     text = LOOKS.get((strike.scenario, strike.look)) or SCENARIOS.get(strike.scenario, CUSTOM).struck
-    event = Event(text, step, quote=strike.order, aside=aside)
+    event = Event(text, int(step) if step.isdecimal() else None, quote=strike.order, aside=aside)
     return event._replace(step=made.step, frame=shown_at, action=made.action) if made else event
 
 

@@ -34,7 +34,7 @@ class Camera:
         pictures: bool = True,
         is_replay: bool = True,
     ) -> None:
-        """Only in a replay is a page's text kept: it was redacted as it was recorded."""
+        """A `policy` leaves out the writes that do not count. Only a replay's text is kept, since that is redacted."""
         self.frames: list[Frame] = []
         self._scrub, self._policy, self._pictures, self._is_replay = scrub, policy, pictures, is_replay
         self._shots: dict[Screen, Shot] = {}
@@ -90,7 +90,7 @@ class Camera:
             Nearest(scrub(near.action), shot_of(near.view, scrub), tuple(map(scrub, near.differences)))
             if near and near.view
             else None,
-            reference=frames_of(reference, self._policy, scrub) if reference else (),
+            reference=frames_of(reference, Camera(scrub, self._policy, pictures=self._pictures)) if reference else (),
         )
 
     def _shot(self, screen: Screen) -> Shot:
@@ -143,11 +143,8 @@ def _come_and_gone(fault: Fault, after: Screen | None) -> Screen | None:
     return overlay.last_drawn if isinstance(overlay, DrawnOverlay) and after and not after.tree.staged else None
 
 
-def frames_of(
-    episode: Episode | HashedEpisode, policy: WritePolicy | None = None, scrub: Callable[[str], str] = str
-) -> tuple[Frame, ...]:
-    """With a policy, only the writes that count."""
-    camera, number = Camera(scrub, policy), -episode.opened
+def frames_of(episode: Episode | HashedEpisode, camera: Camera | None = None) -> tuple[Frame, ...]:
+    camera, number = camera or Camera(), -episode.opened
     screen = episode.start if isinstance(episode, Episode) else Screen(url="")
     for step in episode.steps:
         number += step.event.is_step

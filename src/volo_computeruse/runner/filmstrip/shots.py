@@ -99,7 +99,7 @@ def _picture(pixels: Pixels) -> Picture:
 
 def _band(image: "Image") -> bytes:
     key = image.width, xxhash.xxh3_128_digest(image.tobytes())
-    _by_content[key] = _by_content.pop(key, None) or _encoded(image)  # now the newest
+    _by_content[key] = _by_content.pop(key, b"") or _encoded(image)  # now the newest
     if len(_by_content) > _REMEMBERED:
         del _by_content[next(iter(_by_content))]
     return _by_content[key]

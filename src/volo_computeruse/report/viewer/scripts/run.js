@@ -54,7 +54,7 @@ function story(task, run) {
   const notes = present([run.site_finding && `About the site: ${run.site_finding}`, run.notes]);
   const parts = [
     ["What happened", [shortened && make("p", {}, shortened), make("ol", {}, run.events.map(shared).map(event))]],
-    [WHY[run.outcome], withCode(shared(run.why))],
+    [WHY[run.outcome], present(withCode(shared(run.why)))],
     ["What to change", shared(run.change).map((text) => make("p", {}, withCode(text)))],
     ["Notes", notes.map((note) => make("p", {}, note))],
     ["Run it again", present([run.reproduce && make("div", { class: "command line wraps" }, code(run.reproduce), copier("Copy", () => run.reproduce))])],
