@@ -42,6 +42,7 @@ recordings: browser
 bench: browser
 	$(DEV)/python benchmarks/speed.py
 	$(DEV)/python benchmarks/growth.py
+	$(DEV)/python benchmarks/recording_apps.py
 
 $(DEMO)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

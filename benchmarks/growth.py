@@ -1,14 +1,13 @@
 """How time and memory grow with steps, elements and tasks: `python benchmarks/growth.py [--tasks 1000]`.
 
-Steps and elements are varied on a generated single-page app, recorded in Chromium. Tasks are copies of the shop's.
+Steps and elements are varied on a generated single-page app, recorded in Chromium. Tasks are copies of the shop's,
+and are gated only with --tasks.
 """
 
 import argparse
-import gc
 import json
 import shutil
 import tempfile
-import tracemalloc
 from pathlib import Path
 
 from measuring import VOLO, seconds_and_megabytes, timed
@@ -16,7 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 from recorded_flows import ROOT
 
 from tests.support.site import Site
-from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording
+from volo_computeruse import PlaywrightDriver
 from volo_computeruse.live.launch import launch_options
 from volo_computeruse.runner.user_code import load_callable
 
@@ -52,21 +51,8 @@ def measure(browser: Browser, steps: int, elements: int) -> list[float]:
         driver.navigate(site.url)
         recording = timed(lambda: (agent(driver.page, ""), driver.save(folder / "task.volo")))
         site.stop()
-
-        def replay() -> None:
-            agent(ComputerUseReplayServer(Recording.load(folder / "task.volo")).page(), "")
-
-        run = min(timed(replay) for _ in range(3))
-        gc.disable()
-        uncollected = min(timed(replay) for _ in range(3))
-        gc.enable()
-        gc.collect()
-        tracemalloc.start()
-        replay()
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
         size = (folder / "task.volo").stat().st_size / 1000
-        return [recording, size, run, uncollected, peak, *gate(folder, "task.yaml")]
+        return [recording, size, *gate(folder, "task.yaml")]
 
 
 def gate(folder: Path, *arguments: str) -> tuple[float, float, float]:
@@ -91,14 +77,17 @@ def print_row(*cells: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", type=int, default=1000)
+    parser.add_argument("--tasks", type=int, default=0)
     tasks = parser.parse_args().tasks
-    print("| Steps | Elements | Recording, s | KB | One run, s | No GC, s | MB | Gate's runs | Gate, s | MB |")
-    print("|---" * 10 + "|")
+    print("| Steps | Elements | Recording, s | KB | Gate's runs | Gate, s | MB | Against the first |")
+    print("|---" * 8 + "|")
     with sync_playwright() as playwright, playwright.chromium.launch(**launch_options()) as browser:
+        first = 0.0
         for size in SIZES:
-            print_row(*size, *measure(browser, *size))
-    print("\n| Tasks | Processes | Runs | Seconds | MB |\n|---|---|---|---|---|")
+            *others, seconds, megabytes = measure(browser, *size)
+            print_row(*size, *others, seconds, megabytes, seconds / (first := first or seconds))
+    if tasks:
+        print("\n| Tasks | Processes | Runs | Seconds | MB |\n|---|---|---|---|---|")
     for count, jobs in ((tasks // 100, 1), (tasks // 10, 1), (tasks, 1), (tasks, 2)):
         if count:
             print_row(count, jobs, *gate_copies(count, jobs))

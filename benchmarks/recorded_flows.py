@@ -75,6 +75,15 @@ def example(task_name: str, site: str) -> Flow:
     return Flow(partial(running_site, site), task.start, agent, reset, task.mask, task.secrets)
 
 
+def copy_of_task(name: str, folder: Path, root: Path = ROOT, **keys: object) -> Path:
+    """One of `scenarios/`, with more keys, and a recording of its own in `folder`."""
+    text = (root / "scenarios" / f"{name}.yaml").read_text().replace("../examples", str(root / "examples"))
+    more = "".join(f"{key}: {json.dumps(value)}\n" for key, value in keys.items() if value)
+    folder.mkdir(exist_ok=True)
+    (path := folder / f"{name}.yaml").write_text(text.replace("../recordings/", "") + more)
+    return path
+
+
 @contextmanager
 def api_site() -> Iterator[str]:
     """Swagger UI and ReDoc, as the package drf-spectacular-sidecar installs them."""

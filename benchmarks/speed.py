@@ -1,4 +1,4 @@
-"""Speed, size and memory beside the peers: `make bench`, or `python benchmarks/speed.py [--rounds 5] [FLOW ...]`.
+"""Speed, size and memory beside the peers: `make bench`, or `python benchmarks/speed.py [--rounds 3] [FLOW ...]`.
 
 In each round every contestant takes a turn in one browser, and ratios are taken within the round. The first round only
 warms up. The peers are bare Playwright, Playwright's HAR replay, and a recorder that only hashes screenshots.
@@ -8,6 +8,7 @@ import argparse
 import hashlib
 import sys
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -16,22 +17,28 @@ from typing import Any
 
 from measuring import VOLO, command_seconds, seconds_and_megabytes, spread, timed
 from playwright.sync_api import Browser, Locator, sync_playwright
-from recorded_flows import FLOWS, ROOT, Flow
+from recorded_flows import FLOWS, ROOT, Flow, copy_of_task
 
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording
 from volo_computeruse.config.task import Task
 from volo_computeruse.live.launch import launch_options
+from volo_computeruse.runner.plan import CLEAN_RUN
+from volo_computeruse.runner.settings import Settings
 from volo_computeruse.runner.user_code import load_callable
+from volo_computeruse.workers.job import Job
+from volo_computeruse.workers.supervisor import Worker
 
 EMPTY_TYPER_APP = "import typer; app = typer.Typer(); app.command()(lambda: None); app()"
 ROWS = (
     ("Recording, against bare Playwright", "recorded", "bare", "s"),
     ("The same, with the file saved", "recorded and saved", "bare", "s"),
     ("Hash-only recording, against bare Playwright", "hash-only", "bare", "s"),
+    ("Recording, against hash-only recording", "recorded", "hash-only", "s"),
     ("HAR replay, against the script offline", "HAR replay", "offline", "s"),
-    ("The same, with the file loaded afresh", "HAR replay", "offline afresh", "s"),
+    ("HAR replay, against a first offline run with its loading", "HAR replay", "offline afresh", "s"),
     ("`server.step`, against a dictionary", "step", "lookup", "µs"),
     ("`volo gate --jobs 2`, against one live run of its agent", "gate", "live run", "s"),
+    ("`replay: browser`, against a live run of volo's", "in browser", "on the site", "s"),
     ("`volo --help`, against an empty typer app", "help", "empty app", "s"),
     ("The recording, against the HAR", "file", "HAR", "KB"),
 )
@@ -63,12 +70,12 @@ class Contest:
         self.flow: Flow = FLOWS[name]
         self.task = Task.load(ROOT / "scenarios" / f"{name}.yaml")
         self.browser, self.base_url = browser, base_url
+        self.gate = (*VOLO, "gate", self.task.path, "--jobs", "2")
         self.har, self.file, self.journal = (folder / f"{name}.{suffix}" for suffix in ("har", "volo", "journal"))
         self.in_browser(lambda tab: tab, record_har_path=self.har)
 
     def round(self) -> dict[str, float]:
         careful = load_callable(str(self.task.agent), self.task.folder, "agent")
-        gate = (*VOLO, "gate", self.task.path, "--jobs", "2")
         return {
             "bare": self.in_browser(lambda tab: tab),
             "hash-only": self.in_browser(lambda tab: HashOnly(tab, tab, {})),
@@ -76,8 +83,7 @@ class Contest:
             "HAR replay": self.in_browser(self.on_har),
             **self.offline(),
             "live run": self.in_browser(lambda tab: tab, agent=careful),
-            "gate": command_seconds(*gate),
-            "gate memory": seconds_and_megabytes(*gate)[1],
+            "gate": command_seconds(*self.gate),
             "help": command_seconds(*VOLO, "--help"),
             "empty app": command_seconds(sys.executable, "-c", EMPTY_TYPER_APP, "--help"),
             "file": self.file.stat().st_size / 1000,
@@ -139,6 +145,21 @@ class Contest:
         return figures
 
 
+def browser_replay(name: str, base_url: str, folder: Path, rounds: int) -> dict[str, list[float]]:
+    """The clean run of the task's own agent, in a browser that is open already."""
+    path = copy_of_task(name, folder, replay="browser", scenarios=["clean"])
+    command_seconds(*VOLO, "record", path, "--base-url", base_url)
+    task, figures = Task.load(path, base_url=base_url), defaultdict(list)
+    with Worker(quiet=True) as one, Worker(quiet=True) as other:
+        sides = {"in browser": (Job(task, Settings()), one), "on the site": (Job(task, Settings(), live=True), other)}
+        for _ in range(rounds + 1):
+            for side, (job, worker) in sides.items():
+                began, run = time.perf_counter(), job.run_once(worker, CLEAN_RUN, ())
+                figures[side].append(time.perf_counter() - began)
+                assert run.outcome == "pass", run.reason
+    return {side: seconds[1:] for side, seconds in figures.items()}
+
+
 def print_table(name: str, figures: dict[str, list[float]]) -> None:
     print(f"\n| {name} | Ratio | First | Second |\n|---|---|---|---|")
     for title, first, second, unit in ROWS:
@@ -151,7 +172,7 @@ def print_table(name: str, figures: dict[str, list[float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("flows", nargs="*", metavar="FLOW", default=["django-admin", "todo"])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(**launch_options())
@@ -162,6 +183,8 @@ def main() -> None:
                 for measured in [contest.round() for _ in range(arguments.rounds + 1)][1:]:
                     for measure, value in measured.items():
                         figures[measure].append(value)
+                figures |= browser_replay(name, base_url, Path(folder, "browser"), arguments.rounds)
+            figures["gate memory"] = [seconds_and_megabytes(*contest.gate)[1]]
             print_table(name, figures)
 
 
