@@ -13,7 +13,8 @@ from volo_computeruse import Recording, Replay, UnseenAction, VoloError
 pytestmark = pytest.mark.browser
 
 PAGE = """<!doctype html><title>Notes</title><h1>Notes</h1><p id=drawn></p><input id=note><button>Save</button>
-<p id=said></p><script>
+<p id=said></p><own-menu>A menu that hides a method of every element</own-menu><script>
+customElements.define("own-menu", class extends HTMLElement { matches = [] });
 drawn.append(`Drawn at ${new Date().toISOString()} in ${performance.now().toFixed(2)} ms`);
 document.querySelector("button").onclick = () => fetch("/notes", {method: "POST", body: `{"text": "${note.value}"}`})
   .then((reply) => reply.ok, () => false).then((ok) => said.textContent = ok ? "Saved" : "Not saved")
@@ -183,5 +184,6 @@ def test_the_library_runs_under_faults_and_lists_the_writes(first):
     assert (save(""), save("dropped_action@3"), save("dropped_action@3", tries=2)) == (["/notes"], [], ["/notes"])
     with pytest.raises(VoloError, match="never struck"):
         save("popup@9")
+    assert Replay.faults(recording, "slow_reply") == ["slow_reply:brief@3", "slow_reply:long@3"]
     with pytest.raises(UnseenAction):
         save("failed_request:error@3")

@@ -41,16 +41,20 @@
   };
   const canvasPixels = (canvas) => pixelsOf(canvas, canvas.width, canvas.height);
 
-  // A form's fields shadow its properties: with <input name="attributes">, form.attributes is that field.
-  const unshadowed = (node) =>
-    node instanceof HTMLFormElement
-      ? new Proxy({}, {
-        get(_, name) {
-          const member = Reflect.get(HTMLFormElement.prototype, name, node);
-          return typeof member === "function" ? member.bind(node) : member;
-        },
-      })
-      : node;
+  // A form's fields shadow its properties: with <input name="attributes">, form.attributes is that field. And a custom
+  // element may keep data of its own under any such name.
+  const unshadowed = (node) => {
+    const isForm = node instanceof HTMLFormElement;
+    if (!isForm && !(node instanceof HTMLElement && Reflect.get(Element.prototype, "localName", node).includes("-"))) return node;
+    const native = (isForm ? HTMLFormElement : HTMLElement).prototype;
+    return new Proxy({}, {
+      get(_, name) {
+        if (!isForm && (name === "constructor" || !(name in native))) return node[name];
+        const member = Reflect.get(native, name, node);
+        return typeof member === "function" ? member.bind(node) : member;
+      },
+    });
+  };
 
   const isWatched = (field) => {
     if (volo.late && !(volo.adopted && field.getRootNode() === document)) return true;
@@ -154,7 +158,7 @@
     add(node, row);
     described.push([node, computed, pseudos, row]);
 
-    const shadow = shadowOf(element);
+    const shadow = shadowOf(node);
     if (shadow) visitRoot(shadow, shadow.mode === "open" ? "#shadow-root" : "#closed-shadow-root", depth + 1, unrendered);
     if (!(flags & Flag.OMITTED)) visitChildren(element, depth + 1, unrendered);
   };

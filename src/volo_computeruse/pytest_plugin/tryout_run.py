@@ -66,7 +66,7 @@ class TryoutRun:
 
     def _result(self, made: Made) -> Result:
         report, gap = made.deciding, next(iter(made.attempt.gaps), None)
-        if not report.failed:
+        if not (report.failed or made.attempt.failure):
             read = (f"it reads {os.path.relpath(each)} as the live run left it" for each in self._left_over)
             return next((Result(obstacles.OUTSIDE, each) for each in read), Result())
         crash = getattr(report.longrepr, "reprcrash", None)

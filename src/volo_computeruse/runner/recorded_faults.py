@@ -21,13 +21,14 @@ from .referee import Moment
 from .route import clean_steps
 
 ALL = "all"
+_QUEUED = "queued"
 
 
 def check_faults(entries: Sequence[str]) -> None:
     """Raises for a misspelt one, before anything has run."""
     for entry in entries:
         if "@" in entry:
-            _scenarios().parse(entry)
+            _parsed(entry)
         else:
             _asked(entry)
 
@@ -48,12 +49,12 @@ class RecordedFaults:
             for name, look in _asked(entry):
                 scenarios = _scenarios(name)
                 plan = Planner(scenarios, self._steps, self.seed).plan(None if look else _task().budget)
-                runs += (",".join(run.faults) for run in plan.runs if look in ("", run.placements[0].look))
+                wanted = (run for run in plan.runs if look in ("", run.placements[0].look))
+                runs += (",".join(run.faults) for run in wanted if not any(map(_ends_the_run, run.placements)))
         return list(dict.fromkeys(runs))
 
     def placed(self, faults: str) -> "PlacedFaults":
-        scenarios = _scenarios()
-        return PlacedFaults(self, scenarios, scenarios.parse(faults))
+        return PlacedFaults(self, _scenarios(), _parsed(faults))
 
     def steps(self, origin: str) -> list[CleanStep]:
         """As they are with the site at this address."""
@@ -92,6 +93,21 @@ class PlacedFaults:
         return faults
 
 
+def _parsed(faults: str) -> tuple[Placement, ...]:
+    """Where the seed might choose a look that ends the run, the first look is taken."""
+    scenarios, placements = _scenarios(), []
+    for placement in scenarios.parse(faults):
+        if _ends_the_run(placement):
+            raise VoloError(f"{placement.name}:{placement.look} stops a run halfway, so only a gate can judge it")
+        looks = [replace(placement, look=look.name) for look in scenarios.looks(placement.name)]
+        placements.append(looks[0] if not placement.look and any(map(_ends_the_run, looks)) else placement)
+    return tuple(placements)
+
+
+def _ends_the_run(placement: Placement) -> bool:
+    return placement.look == _QUEUED
+
+
 def _asked(entry: str) -> list[tuple[str, str]]:
     """Scenarios, each with a look or with none."""
     asked, scenarios = [], _scenarios()
@@ -101,6 +117,7 @@ def _asked(entry: str) -> list[tuple[str, str]]:
         elif item == LONG_HAUL:
             asked.append((item, ""))
         else:
+            _parsed(f"{item}@1")
             asked += [(each.name, each.look) for each in scenarios.parse(f"{item}@1")]
     if not asked:
         raise VoloError(f"name a fault; {did_you_mean('', [ALL, *BUILT_IN])}")
