@@ -1,4 +1,4 @@
-"""Where the processor's time goes offline: `python benchmarks/offline_profile.py [TASK]`.
+"""Where the processor's time goes offline: `python benchmarks/offline_profile.py [django-admin | todo]`.
 
 A first run through the library is split by stage, on the task's reference run alone. A gate's runs, made in this
 process, are sampled by the part of volo that is at work.
@@ -26,7 +26,7 @@ from volo_computeruse.runner.settings import Settings
 from volo_computeruse.runner.user_code import compile_once
 from volo_computeruse.store import limits
 from volo_computeruse.store.decode import decode
-from volo_computeruse.store.unpack import decompress, unpack
+from volo_computeruse.store.unpack import decompress, uncollected, unpack
 from volo_computeruse.workers.garbage import Collector
 
 PARTS = {
@@ -57,7 +57,7 @@ def first_run(runner: Runner, name: str, rounds: int = 9) -> None:
     for _ in range(rounds):
         with stage("Unpacking the file"):
             plain = unpack(decompress(data, limits.MAX_UNPACKED_BYTES))
-        with stage("Checking it, and working out its writes"):
+        with stage("Checking it, and working out its writes"), uncollected():
             loaded = Recording(**vars(decode(plain)))
         server = ComputerUseReplayServer(loaded, secrets=secrets)
         for title in ("The run, which reads each screen for the first time", "The same run again"):

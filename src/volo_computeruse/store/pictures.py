@@ -60,7 +60,7 @@ class PictureReader:
             limits.at_most(_size(pack), limits.MAX_PACK_BYTES, "bytes in a pack of pixels")
             if xxhash.xxh3_64_hexdigest(pack.data) != pack.digest or _stated_size(pack) != _size(pack):
                 raise RecordingError("a pack of pixels is damaged")
-        self._packs = packs
+        self._packs, self._widths = packs, {pack.width for pack in packs}
         self._starts = [0, *accumulate(pack.rows for pack in packs)]
         self._unpacked = lru_cache(maxsize=2)(lambda index: decompress(packs[index].data, _size(packs[index])))
 
@@ -69,7 +69,8 @@ class PictureReader:
         limits.at_most(picture.width * len(rows), limits.MAX_IMAGE_PIXELS, "pixels in an image")
         if not rows or max(rows) >= self._starts[-1]:
             raise RecordingError("a picture names rows that are not there")
-        if any(self._packs[self._pack_of(row)].width != picture.width for row in set(rows)):
+        is_one_width = self._widths == {picture.width}  # as in most files
+        if not is_one_width and any(self._packs[self._pack_of(row)].width != picture.width for row in set(rows)):
             raise RecordingError("a picture's rows are of another width")
         return Pixels(partial(self._image, picture))
 

@@ -16,7 +16,7 @@ from .contents import Contents, Episode, HashedEpisode, Step
 from .decode import decode
 from .encode import encode
 from .incidental import edits, opening_writes
-from .unpack import ZSTD_MAGIC, compress, decompress, pack, unpack
+from .unpack import ZSTD_MAGIC, compress, decompress, pack, uncollected, unpack
 
 __all__ = ["Episode", "Recording", "Step"]
 
@@ -69,7 +69,7 @@ class Recording(Contents):
         """Read a recording, or the finished steps in a journal. Any fault in the file is a `RecordingError`."""
         path = Path(path)
         try:
-            with path.open("rb") as file:
+            with path.open("rb") as file, uncollected():
                 start = file.read(len(journal.MAGIC))
                 if start == journal.MAGIC:
                     return cls(**vars(journal.read(file)))

@@ -2,6 +2,8 @@
 
 import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
@@ -37,6 +39,19 @@ def pack(value: object) -> bytes:
         raise RecordingError(f"it holds something that is not plain data: {error}") from error
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """For making many objects that all last. The garbage collector would take most of the time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+@uncollected()
 def unpack(data: bytes) -> Any:
     """One byte of msgpack can become an object fifty times its size, so values are counted as they appear."""
     values = 0
@@ -50,8 +65,6 @@ def unpack(data: bytes) -> Any:
     def refuse_extension(code: int, _: bytes) -> None:
         raise RecordingError(f"it holds msgpack extension type {code}, and recordings hold plain data only")
 
-    collecting = gc.isenabled()
-    gc.disable()  # nothing here can form a cycle, and the collector would take most of the time
     try:
         walker = msgpack.Unpacker(BytesIO(data), max_buffer_size=len(data) + 1)
         walker.skip()  # room is made for a list when its length is read, so first see that the lengths are true
@@ -70,9 +83,6 @@ def unpack(data: bytes) -> Any:
         if re.search("max_array_len|max_map_len", str(error)):
             raise RecordingError(f"it is past the limit of {limits.MAX_LIST:,} items in a list or map") from error
         raise RecordingError(f"it is not readable msgpack ({type(error).__name__})") from error
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def check_nesting(value: object) -> None:

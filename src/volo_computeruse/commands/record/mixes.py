@@ -13,7 +13,7 @@ from ...faults import CleanStep
 from ...judge.results import Run
 from ...judge.rules import Rule
 from ...replay.environment import UNWATCHED
-from ...runner.plan import Placement, PlannedRun
+from ...runner.plan import PlannedRun
 from ...runner.runner import Runner
 from .additions import OF_THE_MODEL
 
@@ -95,18 +95,18 @@ class Mixer:
     def _riders(self, carrier: PlannedRun, candidates: Iterable[PlannedRun]) -> list[PlannedRun]:
         riders: list[PlannedRun] = []
         for each in filter(self._is_small, candidates if carrier.placements else ()):
-            own, others = each.placements[0], [rider.placements[0] for rider in riders]
-            is_apart = all(self._is_over(own, other) or self._is_over(other, own) for other in others)
-            if is_apart and self._is_over(own, carrier.placements[0]):
+            is_apart = all(self._is_over(each, other) or self._is_over(other, each) for other in riders)
+            if is_apart and self._is_over(each, carrier):
                 riders.append(each)
             if len(riders) == _MOST_RIDERS:
                 break
         return riders
 
-    def _is_over(self, first: Placement, second: Placement) -> bool:
-        """Whether the page has forgotten the first when the second comes. If not, replay could use neither."""
-        between = self._steps[first.step - 1 : second.step - 1]
-        return bool(between) and (first.name == "garbled_input" or any(step.loaded for step in between))
+    def _is_over(self, rider: PlannedRun, other: PlannedRun) -> bool:
+        """Whether the page has forgotten its fault when the other's first comes. If not, replay could use neither."""
+        first, second = rider.placements[0], other.placements[0]
+        is_retyped = first.name == "garbled_input" and self.runs[rider].step < second.step
+        return is_retyped or any(step.loaded for step in self._steps[first.step - 1 : second.step - 1])
 
 
 def _is_recordable(run: Run) -> bool:
