@@ -124,7 +124,9 @@ class ActionEvent(BaseModel):
         point = self.point and f"at {self.point[0]:g},{self.point[1]:g}"
         value = self.value and json.dumps(self.value, ensure_ascii=False)
         target = self.target.removeprefix("internal:").replace(" >> internal:", " >> ")
-        return " ".join(part for part in (self.kind, target, point, value, self.options_key) if part)
+        options = {name: each for name, each in self.options.items() if not self.call or (name != "call" and each != {})}
+        said = (self.call or self.kind, target, point, value, options and json.dumps(options, sort_keys=True))
+        return " ".join(part for part in said if part)
 
 
 class WatchedAction(ActionEvent):
