@@ -36,7 +36,7 @@ def echo(request):
 
 def log_in(request):
     return Reply(
-        status=303, headers={"Location": "/me", "Set-Cookie": f"sid={request.form['user']}K2Lq9Xw4Zp1Vn7; HttpOnly"}
+        status=303, headers={"Location": "/me", "Set-Cookie": f"sid={request.form['user'][:3]}K2Lq9Xw4Zp1Vn7; HttpOnly"}
     )
 
 

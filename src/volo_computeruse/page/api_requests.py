@@ -139,6 +139,7 @@ class APIRequestContext(Api):
         how = {key: options.get(key) for key in ("ignore_https_errors", "max_redirects", "max_retries")}
         asked: dict[str, Any] = {"method": method.upper(), "with": given | ({"headers": headers} if headers else {})}
         asked |= {key: as_json(call, value) for key, value in how.items() if value is not None}
+        asked |= {"needs": "the contents of a file that was sent"} if files else {}
         outcome = await self._context.ask(call, "request", asked, value=address, files=files)
         reply = replace(Answer(**outcome.value), headers=outcome.headers or ())
         if options.get("fail_on_status_code") and not 200 <= reply.status < 400:

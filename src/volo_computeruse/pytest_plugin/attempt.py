@@ -1,18 +1,23 @@
 """One run of one test, and whether it is made on the real site."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from ..core.errors import VoloError
 from ..core.gap import Gap
 from ..runner.witness import Witness
+from ..store.draws import Draws
 from ..store.parts import PytestSetup
 from ..store.recording import Recording
 from .recordings import recording_path
 
 LIVE = "volo_live"
+ASYNC_PLUGIN = "playwright-asyncio"
 _PAGE_FIXTURES = frozenset({"page", "context", "new_context", "browser"})
 
 
@@ -35,6 +40,10 @@ class Attempt:
     used_a_browser: bool = False
     witness: Witness | None = None
     """Set once it has a page of ours."""
+    page: Any = None
+    real_contexts: Callable[..., Any] | None = None
+    """pytest-playwright's `new_context`, in a live run."""
+    draws: Draws | None = None
     replayed: Recording | None = None
     recorded: Recording | None = None
     output: Path | None = None
@@ -44,10 +53,16 @@ class Attempt:
 ATTEMPT = pytest.StashKey[Attempt]()
 DRAFT = pytest.StashKey[Recording]()
 """What a test's attempts have recorded so far. It stands in for the file until the last has ended."""
+DRAWN = pytest.StashKey[list[str]]()
+"""The texts of the values that its live attempts drew."""
 
 
 def is_marked_live(item: pytest.Item) -> bool:
     return item.get_closest_marker(LIVE) is not None
+
+
+def is_async(item: pytest.Item) -> bool:
+    return item.config.pluginmanager.has_plugin(ASYNC_PLUGIN) or inspect.iscoroutinefunction(getattr(item, "obj", None))
 
 
 def has_a_page(item: pytest.Item) -> bool:

@@ -1,19 +1,20 @@
 """The fixtures that `--volo` takes over."""
 
-import inspect
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, cast
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import pytest
 
 from ..core.errors import VoloError
 from ..core.writes import Write
+from ..page.api import Api
 from ..page.expectation import Expect
 from ..page.sync import SyncApi
 from ..runner.witness import Witness
-from .attempt import ATTEMPT, is_marked_live
+from .attempt import ASYNC_PLUGIN, ATTEMPT, is_async, is_marked_live
+from .browsers import run_now
 from .failures import output_folder
 from .obstacles import OwnBrowser
 from .pages import recorded_page, replayed_page
@@ -21,32 +22,37 @@ from .settings import Settings, supply_placeholders
 
 
 @pytest.fixture
-def context(request: pytest.FixtureRequest) -> Iterator[Any]:
-    """The context of `page`, recorded or replayed."""
-    attempt = request.node.stash[ATTEMPT]
-    if is_marked_live(request.node):
-        yield request.getfixturevalue("_volo_real_context").context
-        return
-    with _said_plainly(), _playwrights_expect_on_our_pages():
-        if inspect.iscoroutinefunction(request.function):
-            raise VoloError("--volo gives tests a sync page, and this test is async")
-        if attempt.live:
-            with recorded_page(request.node, request.getfixturevalue("_volo_real_context")) as page:
-                yield page.context
-        else:
+def _volo_page(request: pytest.FixtureRequest) -> Iterator[Any]:
+    """The test's first page. Every other belongs to the same run."""
+    item, attempt = request.node, request.node.stash[ATTEMPT]
+    with _said_plainly(), _playwrights_expect_on_our_pages(), ExitStack() as run:
+        run.callback(setattr, attempt, "page", None)
+        if not attempt.live:
             attempt.output = output_folder(request)
-            yield replayed_page(request.node, _given_base_url(request)).context
+            attempt.page = replayed_page(item, _given_base_url(request))
+        elif is_async(item) and not request.config.pluginmanager.has_plugin(ASYNC_PLUGIN):
+            raise VoloError("recording an async test needs pytest-playwright-asyncio")
+        else:
+            attempt.page = run.enter_context(recorded_page(item, request.getfixturevalue("_volo_real_context")))
+        yield attempt.page
+
+
+@pytest.fixture
+def context(request: pytest.FixtureRequest) -> Any:
+    """The context of `page`, recorded or replayed."""
+    return request.getfixturevalue("_volo_real_context" if is_marked_live(request.node) else "_volo_page").context
 
 
 @pytest.fixture
 def page(request: pytest.FixtureRequest, context: Any) -> Any:
     """A Playwright-shaped page, recorded or replayed."""
-    if is_marked_live(request.node):
-        return context.new_page()
-    if not isinstance(context, SyncApi):
-        advice = "set its options in `browser_context_args`, and do not replace the `context` fixture"
+    if not (is_marked_live(request.node) or isinstance(context, SyncApi | Api)):
+        advice = "make it with the fixture `browser` or `new_context`"
         raise OwnBrowser(f"--volo cannot record or replay a context that it did not make: {advice}", pytrace=False)
-    return cast(Any, context).pages[0]
+    if context.pages and not is_marked_live(request.node):
+        return context.pages[0]
+    is_awaited = request.node.stash[ATTEMPT].live and is_async(request.node)
+    return (request.getfixturevalue("_volo_run") if is_awaited else run_now)(context.new_page())
 
 
 @pytest.fixture
@@ -84,16 +90,19 @@ def _said_plainly() -> Iterator[None]:
 @contextmanager
 def _playwrights_expect_on_our_pages() -> Iterator[None]:
     """Playwright's `expect` refuses any other page, and a suite that imports it should not have to change."""
+
+    def for_ours_too(name: str, original: Any) -> Any:
+        def call(theirs: Any, actual: Any, message: str | None = None) -> Any:
+            if not isinstance(actual, SyncApi | Api):
+                return original(theirs, actual, message)
+            ours = Expect()
+            ours.set_options(timeout=theirs._timeout)  # what `set_options` was given has no public getter
+            return getattr(ours, name)(actual, message)
+
+        return call
+
     with pytest.MonkeyPatch.context() as patch:
-        if playwright := sys.modules.get("playwright.sync_api"):
-            original = playwright.Expect.__call__
-
-            def call(theirs: Any, actual: Any, message: str | None = None) -> Any:
-                if not isinstance(actual, SyncApi):
-                    return original(theirs, actual, message)
-                ours = Expect()
-                ours.set_options(timeout=theirs._timeout)  # what `set_options` was given has no public getter
-                return ours(actual, message)
-
-            patch.setattr(playwright.Expect, "__call__", call)
+        for api in filter(None, map(sys.modules.get, ("playwright.sync_api", "playwright.async_api"))):
+            for name in ("__call__", "soft"):
+                patch.setattr(api.Expect, name, for_ours_too(name, getattr(api.Expect, name)))
         yield

@@ -16,7 +16,7 @@ from ..replay.graph import Graph
 from ..store.parts import PytestSetup
 from ..store.recording import Episode, Recording
 from . import obstacles
-from .attempt import DRAFT, Attempt
+from .attempt import DRAFT, DRAWN, Attempt
 from .pages import load
 from .recordings import command, note, recording_path
 from .settings import is_written_for_faults
@@ -35,7 +35,13 @@ def add_to_draft(item: pytest.Item, attempt: Attempt) -> None:
         run.pytest.failed, run.pytest.failure = bool(attempt.failure), attempt.failure
     run.pytest.obstacle = attempt.obstacle
     run.reference.label = attempt.faults
-    item.stash[DRAFT] = _extended(item, load(item), run) if attempt.adds and not run.pytest.failed else run
+    # A run that drew new values has nothing in common with the old ones from there on.
+    joins = attempt.adds and not run.pytest.failed and (attempt.faults or run.reference.draws == _draws(item))
+    item.stash[DRAFT] = _extended(item, load(item), run) if joins else run
+
+
+def _draws(item: pytest.Item) -> object:
+    return load(item).reference.draws
 
 
 def conclude(item: pytest.Item, report: pytest.TestReport) -> None:
@@ -53,7 +59,7 @@ def conclude(item: pytest.Item, report: pytest.TestReport) -> None:
         note(report, obstacle=_setup(draft).obstacle or obstacles.FAILED)
     if failed and old and not _setup(old).failed:
         note(report, use="kept", path=str(path))
-    elif old and _is_same(old, draft):
+    elif old and _is_same(old, draft, item.stash.get(DRAWN, [])):
         note(report, use="unchanged", path=str(path), spare="" if failed else _set_aside(draft))
     else:
         draft.save(path)
@@ -71,7 +77,8 @@ def _verify(item: pytest.Item, draft: Recording) -> None:
         raise VoloError(f"The test now passes, and its recording is of a run that failed. Record it again: {again}")
     for run in draft.episodes:
         peers = [each for each in recorded.episodes if each.label == run.label]
-        found = [first_difference(each, run, recorded.fitted(WritePolicy(), run.origin)) for each in peers]
+        policy = recorded.fitted(WritePolicy(), run.origin)
+        found = [first_difference(each, run, policy, item.stash.get(DRAWN, [])) for each in peers]
         if found and all(found):
             raise VoloError(_drift(max(filter(None, found), key=lambda each: each.step), run.label, again))
 
@@ -87,7 +94,7 @@ def _drift(found: Departure, faults: str, again: str) -> str:
     return "\n  ".join([heading, *lines]) + f"\n{advice}"
 
 
-def _is_same(old: Recording, new: Recording) -> bool:
+def _is_same(old: Recording, new: Recording, drawn: list[str]) -> bool:
     def terms(recording: Recording) -> object:
         setup = _setup(recording)
         settings = _context(recording), setup.masks, urlsplit(setup.base_url).path, set(recording.secret_lengths)
@@ -95,7 +102,7 @@ def _is_same(old: Recording, new: Recording) -> bool:
 
     policy = old.fitted(WritePolicy(), new.reference.origin)
     pairs = zip(old.episodes, new.episodes, strict=False)
-    return terms(old) == terms(new) and not any(first_difference(was, now, policy) for was, now in pairs)
+    return terms(old) == terms(new) and not any(first_difference(was, now, policy, drawn) for was, now in pairs)
 
 
 def _set_aside(recording: Recording) -> str:

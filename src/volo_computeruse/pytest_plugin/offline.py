@@ -10,7 +10,6 @@ import pytest
 from .attempt import Attempt, is_marked_live
 from .obstacles import OwnBrowser
 
-_FIXTURES = ("new_context", "browser", "launch_browser")
 _CALLS = {
     "BrowserType": ("launch", "launch_persistent_context", "connect", "connect_over_cdp"),
     "Browser": ("new_context", "new_page"),
@@ -23,9 +22,8 @@ _CALLS = {
 
 def refuse_real_fixtures(item: pytest.Item) -> None:
     """Also while recording, since such a test could never be replayed."""
-    for name in () if is_marked_live(item) else _FIXTURES:
-        if name in getattr(item, "fixturenames", ()):
-            _refuse(f"the fixture `{name}`")
+    if "launch_browser" in getattr(item, "fixturenames", ()) and not is_marked_live(item):
+        refuse("the fixture `launch_browser`")
 
 
 @contextmanager
@@ -34,7 +32,7 @@ def without_real_browsers() -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         for module in filter(None, map(sys.modules.get, ("playwright.sync_api", "playwright.async_api"))):
             for kind, name in ((kind, name) for kind, names in _CALLS.items() for name in names):
-                patch.setattr(getattr(module, kind), name, lambda *_, _call=f"{kind}.{name}", **__: _refuse(_call))
+                patch.setattr(getattr(module, kind), name, lambda *_, _call=f"{kind}.{name}", **__: refuse(_call))
         yield
 
 
@@ -53,7 +51,7 @@ def noting_real_pages(attempt: Attempt) -> Iterator[None]:
         yield
 
 
-def _refuse(what: str) -> NoReturn:
+def refuse(what: str) -> NoReturn:
     raise OwnBrowser(
         f"{what} would reach the real site, and --volo replays only the pages that it makes", pytrace=False
     )

@@ -1,6 +1,7 @@
 """A live test's real context, where pytest-playwright is not installed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import Any
 
@@ -8,7 +9,7 @@ import pytest
 
 from ..core.extras import how_to_install
 from ..live.launch import launch_options
-from .browsers import RealContext
+from .browsers import RealContext, run_now
 
 
 @pytest.fixture(scope="session")
@@ -22,6 +23,11 @@ def _volo_browser() -> Iterator[Any]:
 
 
 @pytest.fixture
-def _volo_real_context(_volo_browser: Any, base_url: str | None) -> Iterator[RealContext]:
-    with _volo_browser.new_context() as context:
-        yield RealContext(context, base_url or "")
+def _volo_new_context(_volo_browser: Any, base_url: str | None) -> Iterator[Callable[..., Any]]:
+    with ExitStack() as made:
+        yield lambda **options: made.enter_context(_volo_browser.new_context(**{"base_url": base_url} | options))
+
+
+@pytest.fixture
+def _volo_real_context(new_context: Any, base_url: str | None) -> RealContext:
+    return RealContext(new_context(), base_url or "", run_now)

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 from urllib.parse import urlsplit
 
 import pytest
 
-from ..core.environment import run_sync
+from ..core.environment import Environment
 from ..core.errors import VoloError
 from ..core.urls import origin_of
 from ..core.writes import WritePolicy
 from ..live.environment import LiveEnvironment
-from ..live.playwright_calls import ping
-from ..page import SyncPage
+from ..live.playwright_calls import done, ping
+from ..page import AsyncPage, SyncPage
 from ..page.sleeps import SleptLive, SleptReplay
 from ..redaction.secrets import Secrets
 from ..replay.environment import ReplayEnvironment
@@ -26,7 +27,7 @@ from ..store.parts import PytestSetup
 from ..store.recorder import ScreenRecorder
 from ..store.recording import Recording
 from ..store.secrets import require_named
-from .attempt import ATTEMPT, DRAFT
+from .attempt import ATTEMPT, DRAFT, DRAWN, is_async
 from .browsers import RealContext
 from .context_args import asked_by_fixtures
 from .recordings import command, recording_name, recording_path
@@ -40,7 +41,7 @@ _ALSO_SHAPING = (
 )
 
 
-def replayed_page(item: pytest.Item, base_url: str) -> SyncPage:
+def replayed_page(item: pytest.Item, base_url: str) -> Any:
     settings, attempt = Settings.of(item), item.stash[ATTEMPT]
     recording, secrets = load(item), Secrets(settings.secrets(live=False))
     require_named(recording, secrets.named, recording_path(item), f"`{command(item, 'all')}`")
@@ -50,20 +51,34 @@ def replayed_page(item: pytest.Item, base_url: str) -> SyncPage:
     site.remedies = OneRemedy("see below") if setup.ending else Remedies(add, start_over, for_scripts="")
     attempt.replayed, attempt.witness = recording, Witness(site, secrets, _placed_faults(item, recording))
     base_url = base_url or setup.base_url
-    return SyncPage(SleptReplay(attempt.witness), base_url=base_url, test_id_attribute=settings.test_id_attribute)
+    return _page(item, SleptReplay(attempt.witness), base_url)
 
 
 @contextmanager
-def recorded_page(item: pytest.Item, real: RealContext) -> Iterator[SyncPage]:
+def recorded_page(item: pytest.Item, real: RealContext) -> Iterator[Any]:
     settings, attempt, origin = Settings.of(item), item.stash[ATTEMPT], origin_of(real.base_url)
     recorder = ScreenRecorder(recording_name(item), secrets=settings.secrets(live=True))
     faults = _placed_faults(item, load(item)) if attempt.faults else None
-    with request_trouble(real.context, origin, is_needed=bool(faults and faults.troubles_requests)) as trouble:
-        site = LiveEnvironment(real.context.new_page(), recorder, masks=settings.masks, origin=origin, trouble=trouble)
-        run_sync(site.observe())
+    ours_to_close = []
+
+    async def make_context(options: dict[str, Any], inherits: bool) -> Any:
+        if inherits and attempt.real_contexts:
+            return await done(attempt.real_contexts(**options))
+        ours_to_close.append(await done(real.context.browser.new_context(**options)))
+        return ours_to_close[-1]
+
+    with request_trouble(real, origin, is_needed=bool(faults and faults.troubles_requests)) as trouble:
+        first = real.run(real.context.new_page())
+        site = LiveEnvironment(first, recorder, masks=settings.masks, origin=origin, trouble=trouble)
+        site.calls.make_context = make_context
+        real.run(site.observe())
         attempt.witness = Witness(site, recorder.redactor.secrets, faults)
-        slept = SleptLive(attempt.witness, partial(ping, site.tabs.current.page))
-        yield SyncPage(slept, base_url=real.base_url, test_id_attribute=settings.test_id_attribute)
+        yield _page(item, SleptLive(attempt.witness, partial(ping, first), is_async=is_async(item)), real.base_url)
+    for context in ours_to_close:
+        real.run(context.close())
+    if attempt.draws:
+        recorder.episode.draws = attempt.draws.kept(recorder.episode, recorder.redactor, every=True)
+        item.stash.setdefault(DRAWN, []).extend(attempt.draws.texts)
     attempt.recorded = recorder.recording
     attempt.recorded.pytest = PytestSetup(
         base_url=origin and origin + urlsplit(real.base_url).path,
@@ -71,6 +86,11 @@ def recorded_page(item: pytest.Item, real: RealContext) -> Iterator[SyncPage]:
         context_fixture=_asked_by_fixtures(item),
         masks=settings.masks,
     )
+
+
+def _page(item: pytest.Item, environment: Environment, base_url: str) -> Any:
+    kind = AsyncPage if is_async(item) else SyncPage
+    return kind(environment, base_url=base_url, test_id_attribute=Settings.of(item).test_id_attribute)
 
 
 def load(item: pytest.Item) -> Recording:

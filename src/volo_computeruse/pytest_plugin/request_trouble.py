@@ -6,6 +6,7 @@ from typing import Any
 
 from ..live.interception import Interceptor
 from ..live.request_trouble import RequestTrouble
+from .browsers import RealContext
 
 
 class _AsyncContext:
@@ -18,17 +19,19 @@ class _AsyncContext:
 
 
 @contextmanager
-def request_trouble(context: Any, origin: str, *, is_needed: bool) -> Iterator[RequestTrouble | None]:
+def request_trouble(real: RealContext, origin: str, *, is_needed: bool) -> Iterator[RequestTrouble | None]:
     """A held reply needs a coroutine that waits. Sync Playwright has no public way to run one on its event loop."""
     if not is_needed:
         yield None
         return
     interceptor = Interceptor([trouble := RequestTrouble(origin)])
-    context._sync(interceptor.start(_AsyncContext(context)))
+    context = real.context
+    run = getattr(context, "_sync", real.run)
+    run(interceptor.start(context if run is real.run else _AsyncContext(context)))
     try:
         yield trouble
     finally:
-        context._sync(interceptor.stop())
+        run(interceptor.stop())
         for page in context.pages:  # or a request that is still held would go out
-            page.close()
-        context._sync(interceptor.close())
+            real.run(page.close())
+        run(interceptor.close())

@@ -108,7 +108,7 @@ class ComputerUseReplayServer:
         if self._recording.episodes[0].opened and self._graph.reference:
             environment.open()
         if draws := self._recording.reference.draws:
-            Draws(draws).begin()
+            Draws(lambda: draws).begin()
         return SleptReplay(environment)
 
     def _pair(self, event: ActionEvent, value: str) -> Hashable:

@@ -15,6 +15,7 @@ from ..replay.environment import ReplayEnvironment
 from ..replay.graph import Graph
 from ..replay.presenter import Presenter
 from ..replay.remedies import OneRemedy
+from ..store.draws import Draws
 from ..store.recording import Recording
 from .recorded_faults import RecordedFaults
 from .witness import Witness
@@ -41,6 +42,8 @@ class Replay:
             site.remedies = OneRemedy("make the recording again with a run that does this")
         if recording.reference.opened and graph.reference:
             site.open()
+        if draws := recording.reference.draws:
+            Draws(lambda: draws).begin()
         self._witness = Witness(site, hidden, RecordedFaults(recording, seed).placed(faults) if faults else None)
         self._options = {"base_url": base_url or recording.reference.origin, "test_id_attribute": test_id_attribute}
 

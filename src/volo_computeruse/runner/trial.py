@@ -24,6 +24,7 @@ from ..judge.results import LogLine, Note, Run
 from ..judge.rules import Finding, Rule
 from ..judge.run import Judge, SiteLog
 from ..page import AsyncPage, SyncPage, Unsupported
+from ..page.soft import soft_failures
 from ..redaction.redactor import Redactor
 from ..redaction.secrets import Secrets
 from ..replay.environment import UNWATCHED, ReplayEnvironment
@@ -118,7 +119,7 @@ class Trial:
         random.seed(f"{self._seed} {self._planned.repeat}")
         listening = LISTENER.set(self._hear)
         try:
-            with _agent_surroundings(self.opened.secrets), on_page_time(referee), delivered():
+            with _agent_surroundings(self.opened.secrets), on_page_time(referee), delivered(), soft_failures():
                 answer = asyncio.run(agent(page, self._task.goal)) if is_async else agent(page, self._task.goal)
             if inspect.isawaitable(answer):
                 raise VoloError(f"the agent {self._task.agent} returned an awaitable; declare it with `async def`")

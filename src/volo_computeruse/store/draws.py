@@ -27,8 +27,10 @@ MAX_DRAWS = 1000
 """For each function and arguments, and ten times that in all. Later ones are not kept."""
 _NUMBERS = ("random", "uniform", "randint", "randrange", "getrandbits")
 _PICKS = ("choice", "choices", "sample", "shuffle")
-_UNIQUE_BITS, _WINDOW = 9, 5
+_FEW_OPTIONS_BITS, _UNIQUE_BITS, _WINDOW = 6, 9, 5
 _STANDARD_LIBRARY = sysconfig.get_paths()["stdlib"]
+Recorded = Callable[[], Mapping[str, Sequence[Drawn]]]
+"""Called at the first draw. Most runs make none."""
 
 
 @dataclass
@@ -51,13 +53,13 @@ _state = _State()
 
 
 class Draws:
-    def __init__(self, recorded: Mapping[str, Sequence[Drawn]] | None = None, *, home: Path | None = None) -> None:
-        """Code under `home` is the user's own, even if it is installed."""
-        self._recorded, self._home = recorded or {}, str(home or "\0")
+    def __init__(self, recorded: Recorded = dict, *, afresh: bool = False, home: Path | None = None) -> None:
+        """With `afresh`, only picks among a few options are as `recorded`. Code under `home` is the user's own, even
+        if it is installed."""
+        self._recorded, self._afresh, self._home = cache(recorded), afresh, str(home or "\0")
         self._counts: Counter[str] = Counter()
         self._runs: list[_Run] = []
-        self.phase = ""
-        """Each has its own sequences, so that a fixture which draws only in live runs shifts nothing."""
+        self._phase = ""
 
     def begin(self) -> None:
         """In this thread, until another begins."""
@@ -65,13 +67,14 @@ class Draws:
         _state.draws = self
 
     @contextmanager
-    def taken(self) -> Iterator[None]:
-        earlier = _state.draws
+    def taken(self, phase: str = "") -> Iterator[None]:
+        """Each phase has its own sequences, so that a fixture which draws only in live runs shifts nothing."""
+        earlier, self._phase = (_state.draws, self._phase), phase
         self.begin()
         try:
             yield
         finally:
-            _state.draws = earlier
+            _state.draws, self._phase = earlier
 
     @property
     def texts(self) -> list[str]:
@@ -103,11 +106,12 @@ class Draws:
         return not is_ours and (file.startswith(self._home) or not is_installed)
 
     def _draw(self, caller: FrameType, call: str, fresh: Any, bits: float, spell: Callable[[Any], str]) -> Any:
-        stream = f"{self.phase} {call}".strip()
+        stream = f"{self._phase} {call}".strip()
         self._counts[stream] += 1
         if (place := self._counts[stream] - 1) >= MAX_DRAWS or len(self._runs) >= 10 * MAX_DRAWS:
             return fresh
-        recorded = self._recorded.get(stream, ())
+        recorded = self._recorded().get(stream, ())
+        recorded = () if self._afresh and bits * len(recorded) > _FEW_OPTIONS_BITS else recorded
         value = recorded[place] if place < len(recorded) else None
         if recorded and value is None and call == "uuid4":  # a retry's, which every run must type alike
             value = screenshot_hash(f"{recorded} {place}")[:32].ljust(32, "0")

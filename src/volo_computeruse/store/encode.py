@@ -71,7 +71,7 @@ def encode(recording: Contents, *, with_pictures: bool = True) -> dict[str, Any]
 
 def _episode(episode: Episode, screens: Table[Screen], messages: Table[Message]) -> dict[str, Any]:
     start = screens[episode.start]
-    return vars(episode) | {
+    return {name: value for name, value in vars(episode).items() if value or name != "draws"} | {
         "start": start,
         "captured": sorted(episode.captured),
         "steps": [_step(step, screens, messages) for step in episode.steps],

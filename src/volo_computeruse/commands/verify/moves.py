@@ -11,8 +11,9 @@ from ...core.events import ActionEvent, Dialog, Outcome
 from ...core.hashes import screenshot_hash
 from ...core.noise import Noise, steady_words
 from ...core.screen import Screen
+from ...core.signals import Routed
 from ...core.tree import Flag
-from ...core.urls import moved_url
+from ...core.urls import moved_text, moved_url
 from ...core.volatile import without_address, without_tokens
 from ...core.writes import WritePolicy
 from ...dom.locators import resolve
@@ -20,8 +21,9 @@ from ...dom.noise import identity_less
 from ...redaction.files import unpacked
 from ...redaction.redactor import KEYS, field_of
 from ...redaction.restore import by_token, restore
-from ...redaction.secrets import HIDDEN
+from ...redaction.secrets import HIDDEN, map_text
 from ...store.recording import Episode, Step
+from .traffic import recorded_handler
 
 _PATIENCE = 2.0
 """Seconds, beyond the recorded waits, that the site has to arrive at the recorded screen."""
@@ -100,8 +102,10 @@ def repeat(
         return replace(dialog, accepted=given.accepted, text=given.text)
 
     environment.answer_dialogs(answer)
+    environment.answer_routes(recorded_handler(routed := list[Routed](), recorded, values))
     for index, move in enumerate(moves):
         answers.clear()
+        routed[:] = [each for step in move.steps for each in step.outcome.routed]
         if index and not move.steps[0].refused:
             answers.extend(dialog for step in move.steps for dialog in step.outcome.dialogs)
             action = action_of(moves[index:], recorded.origin, run_sync(environment.observe()), values)
@@ -154,20 +158,28 @@ def action_of(moves: Sequence[Move], origin: str, screen: Screen, values: Mappin
     """The first move's action, aimed at the live site, with the `values` of its secrets' tokens put back."""
     event = moves[0].steps[0].event
     value = event.value
-    if event.kind == "navigate":
+    options = map_text(event.options, lambda text: moved_text(text, origin, screen.origin))
+    if event.kind == "navigate" or event.call in ("request", "release"):
         value = restore(moved_url(value, origin, screen.origin), values.get, "url")
     elif part := _UNNAMED.fullmatch(value):
         value = _typed_part(moves, int(part[1]), screen, values) or value
     else:
         value = restore(value, values.get)
+    said = value + event.options_key * bool(event.call)
     if event.kind == "upload" and value:
         lacking = "the contents of an uploaded file"
-    elif _UNNAMED.search(value):
+    elif event.call and "needs" in options:
+        lacking = str(options["needs"])
+    elif any(
+        each.lacks_its_body for step in moves[0].steps for routed in step.outcome.routed for each in routed.rulings
+    ):
+        lacking = "the body that a route's handler gave"
+    elif _UNNAMED.search(said):
         lacking = "a password; list it under `secrets` and record again"
-    elif HIDDEN.search(value):
+    elif HIDDEN.search(said):
         lacking = "a token that the site issued"
     else:
-        return event.model_copy(update={"value": value, "options": restore(event.options, values.get)})
+        return event.model_copy(update={"value": value, "options": restore(options, values.get)})
     raise Unrepeatable(
         f"nothing has drifted before step {moves[0].number}, but `{event.describe()}` cannot be repeated:"
         f" a recording does not keep {lacking}"

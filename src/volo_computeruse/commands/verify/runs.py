@@ -4,7 +4,7 @@ A test runs once, so no second run shows what the site varies by itself. What is
 """
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -18,6 +18,8 @@ from ...dom.noise import steady
 from ...replay.keys import key_of
 from ...store.recording import Episode
 from .moves import Move, is_alike, moves_of
+from .renaming import renamed
+from .traffic import heard
 
 _DURATION = re.compile(r"\b\d+(?:\.\d+)?(?=\s?(?:ms|µs|milliseconds)\b)|\b\d+\.\d+(?=\s?(?:s|secs?|seconds)\b)")
 
@@ -31,7 +33,13 @@ class Departure:
     """It did something else, on a site that had so far answered as recorded."""
 
 
-def first_difference(recorded: Episode, live: Episode, policy: WritePolicy) -> Departure | None:
+def first_difference(
+    recorded: Episode, live: Episode, policy: WritePolicy, drawn: Iterable[str] = ()
+) -> Departure | None:
+    """`drawn` has the texts of the values that the live run drew anew."""
+    if recorded.draws != live.draws:
+        pairs = zip(_deeds(recorded), _deeds(live), strict=False)
+        live = renamed(live, ((was.steps[0].event, now.steps[0].event) for (_, was), (_, now) in pairs), drawn)
     for (deed, was), (other_deed, now) in zip_longest(_deeds(recorded), _deeds(live), fillvalue=(None, None)):
         if not (was and now and deed == other_deed):
             then, today = (f"`{each.steps[0].event.describe()}`" if each else "nothing more" for each in (was, now))
@@ -39,7 +47,10 @@ def first_difference(recorded: Episode, live: Episode, policy: WritePolicy) -> D
             return Departure(number, "", [f"the recording has {then}, and the test did {today}"], is_by_the_test=True)
         if not is_alike(was := timeless(was), now := timeless(now), policy):
             return Departure(was.number, was.steps[0].event.describe(), changes_between(was, now, policy))
-    return None
+    then_heard, now_heard = heard(recorded), heard(live)
+    changes = [f"missing: {each}" for each in sorted(then_heard - now_heard)]
+    changes += [f"new: {each}" for each in sorted(now_heard - then_heard)]
+    return Departure(moves_of(recorded)[-1].number, "the test's last action", changes) if changes else None
 
 
 def changes_between(recorded: Move, live: Move, policy: WritePolicy) -> list[str]:
