@@ -63,10 +63,10 @@ class _HostedRunner(Runner):
         self.agent = _Client(task, line, allow_scripts=allow_scripts)
         self.judged: Run | None = None
 
-    def play(self, opened: OpenSite, limits: Limits, planned: PlannedRun, route: Route) -> Trial:
+    def play(self, opened: OpenSite, limits: Limits, planned: PlannedRun, route: Route, **how: bool) -> Trial:
         if opened.visit:
             opened = replace(opened, environment=_Patient(opened.environment))
-        return super().play(opened, limits, planned, RecordedRoutes() if planned.placements else route)
+        return super().play(opened, limits, planned, RecordedRoutes() if planned.placements else route, **how)
 
     def finish(self, trial: Trial, judge: Judge, *, live: bool = False) -> Run:
         self.judged = super().finish(trial, judge, live=live)

@@ -22,6 +22,7 @@ async (volo) => {
 
   const readers = {
     async indexedDB(rows) {
+      if (self.origin === "null") return; // Chromium reports its refusal as an error of the page, whoever catches it
       for (const { name } of await indexedDB.databases()) {
         const database = await answer(native.openDatabase(name));
         database.onversionchange = () => database.close(); // or we would hold up the page's upgrade

@@ -142,7 +142,9 @@ class Runner:
         placements = self.scenarios.parse(faults)
         return PlannedRun(placements[0].name, placements) if placements else CLEAN_RUN
 
-    def play(self, opened: OpenSite, limits: Limits, planned: PlannedRun, route: Route) -> Trial:
+    def play(
+        self, opened: OpenSite, limits: Limits, planned: PlannedRun, route: Route, *, is_reference: bool = False
+    ) -> Trial:
         opened = replace(opened, secrets=self.models.guarded(opened.secrets))
         agent = self._used_agent = self.fresh_agent()
         route.recorded = self.recorded
@@ -150,7 +152,7 @@ class Runner:
             opened.log.leave_out(self.recorded.reference.policy)
         with self.models.during(opened.base_url, planned.repeat) as calls, noting_imports():
             trial = Trial(self.task, self.scenarios, opened, limits, planned, route, calls, self.settings.seed)
-            self.draws = Draws(self.recorded.recording.reference.draws if limits.judge else None)
+            self.draws = Draws() if is_reference else Draws(lambda: self.recorded.recording.reference.draws)
             with self.draws.taken():
                 self.models.play(trial, agent)
         self.models.withdraw(trial.referee.redactor.secrets)

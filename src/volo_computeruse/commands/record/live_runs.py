@@ -68,7 +68,7 @@ def record_reference(runner: Runner) -> LiveRun:
             seconds = _A_DAY if runner.settings.by_hand else task.timeout
             forbid = Forbid([entry.selector for entry in task.forbidden])
             limits = Limits(task.max_steps or REFERENCE_STEP_LIMIT, seconds, forbid, None)
-            trial = runner.play(opened, limits, CLEAN_RUN, Route())
+            trial = runner.play(opened, limits, CLEAN_RUN, Route(), is_reference=True)
         recorder.episode.draws = runner.draws.kept(recorder.episode, recorder.redactor)
         recorded = runner.recorded.replaced(with_background(task, recorder.recording, recorder.episode))
         opened.log.leave_out(recorded.reference.policy)
