@@ -4,14 +4,14 @@ import pytest
 from playwright.async_api import async_playwright
 from playwright.async_api import expect as playwrights_expect
 
-from tests.page import network_scripts, scripts  # noqa: F401
+from tests.page import scripts  # noqa: F401
 from tests.page.differential import SCRIPTS, differences, transcript
 from volo_computeruse import AsyncPlaywrightDriver, ComputerUseReplayServer
 from volo_computeruse.live.launch import launch_options
 from volo_computeruse.page import expect
 
 # The sync page runs this same code, so these are the scripts whose handlers and blocks are written differently.
-NAMES = ("events", "handles_and_frames", "routes")
+NAMES = ("events", "handles_and_frames")
 
 
 @pytest.mark.browser

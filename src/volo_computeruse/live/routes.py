@@ -124,7 +124,8 @@ async def _aside(handler: RouteHandler, signal: Signal, fetch: Fetch) -> Ruling 
     loop = asyncio.get_running_loop()
 
     async def blocking(ruling: Ruling) -> Answer:
-        return asyncio.run_coroutine_threadsafe(done(fetch(ruling)), loop).result()
+        reply: Answer = asyncio.run_coroutine_threadsafe(done(fetch(ruling)), loop).result()
+        return reply
 
     ruling: Ruling | None = await asyncio.to_thread(lambda: asyncio.run(done(handler(signal, blocking))))
     return ruling
