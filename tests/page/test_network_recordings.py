@@ -10,7 +10,8 @@ from tests.page.network_scripts import SHOP, as_json
 from tests.support.in_browser import Recorded
 from tests.support.leaks import contents, leaks
 from tests.support.site import Reply, Site
-from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording, UnseenAction, expect
+from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording, Replay, UnseenAction, expect
+from volo_computeruse.page import Unsupported
 
 NAMED, PASSWORD = 'Nq4"&zX8vb27Lk', "Xv93Tq7mWp"
 ISSUED = {
@@ -137,6 +138,15 @@ def test_only_what_was_listened_to_and_read_is_kept_or_answered(record):
     ):
         with pytest.raises(UnseenAction):
             replay(unrecorded)
+
+
+def test_a_drawn_error_page_makes_up_no_responses(record):
+    def agent(page):
+        page.on("response", lambda: None)
+        page.goto(page.url + "me")
+
+    with pytest.raises(Unsupported, match="only drawn"):
+        agent(Replay(record(agent)[1], "server_error@1").page())
 
 
 @pytest.mark.browser

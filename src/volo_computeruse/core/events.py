@@ -124,7 +124,8 @@ class ActionEvent(BaseModel):
         point = self.point and f"at {self.point[0]:g},{self.point[1]:g}"
         value = self.value and json.dumps(self.value, ensure_ascii=False)
         target = self.target.removeprefix("internal:").replace(" >> internal:", " >> ")
-        options = {name: each for name, each in self.options.items() if not self.call or (name != "call" and each != {})}
+        left_out = ("call", "with" if self.options.get("with") == {} else "") if self.call else ()
+        options = {name: each for name, each in self.options.items() if name not in left_out}
         said = (self.call or self.kind, target, point, value, options and json.dumps(options, sort_keys=True))
         return " ".join(part for part in said if part)
 

@@ -90,7 +90,8 @@ class Router:
             return reply
 
         handler = partial(_aside, self.handler) if self.handler and self._sender.interceptor else self.handler
-        if ruling := await handler(turn.signal, fetch) if handler else None:
+        # Where recorded calls are repeated with no agent, replay must later put every request to the agent's handlers.
+        if ruling := await handler(turn.signal, fetch) if handler else Ruling("continue"):
             turn.rulings.append(replace(ruling, digest=digest_of(ruling, self._named)))
             turn.is_decided = True
         else:

@@ -55,7 +55,7 @@ class StepRoutes:
             ruling = await self._handler(self._present(routed.signal, edge), fetch) if self._handler else None
         except _NeverFetched:
             return said
-        return [*said, ruling] if ruling else said
+        return [*said, ruling or Ruling("continue")]
 
     def _begins(self, recorded: Sequence[Ruling], said: Sequence[Ruling]) -> bool:
         return len(said) <= len(recorded) and all(map(self._is_alike, recorded, said))

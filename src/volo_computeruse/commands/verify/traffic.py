@@ -16,14 +16,14 @@ def recorded_handler(due: list[Routed], run: Episode, values: Mapping[str, str])
     """Rules as the recorded handlers did: as they did in this move, which `due` holds, or else in any other."""
     every = [each for step in run.steps for each in step.outcome.routed]
 
-    async def rule(signal: Signal, fetch: Fetch) -> Ruling | None:
+    async def rule(signal: Signal, fetch: Fetch) -> Ruling:
         def first(among: Sequence[Routed]) -> Routed | None:
             return next((each for each in among if address_of(each.signal) == address_of(signal)), None)
 
         if routed := first(due):
             due.remove(routed)
         elif not (routed := first(every)):
-            return None
+            return Ruling("continue")
         *fetches, decision = restore(routed.rulings, values.get)
         for each in fetches:
             await fetch(each)
