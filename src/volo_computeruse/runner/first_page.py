@@ -17,10 +17,12 @@ def lasting_changes(before: Sequence[Screen], look: Callable[[], Screen], noise:
     What differs from look to look says nothing about `reset`, and does not hide what stays.
     """
     lasting: list[str] | None = None
+    now = None
     for _ in range(_LOOKS):
-        now = steady(look(), noise)
+        last, now = now, steady(look(), noise)
         found = min((_changes(steady(each, noise), now) for each in reversed(before)), key=len)
-        if not (lasting := [each for each in found if lasting is None or each in lasting]):
+        moving = _changes(last, now) if last else []  # an animation's picture is "another" each time
+        if not (lasting := [each for each in found if (lasting is None or each in lasting) and each not in moving]):
             break
     return lasting or []
 
