@@ -29,7 +29,7 @@ def sync(page: SyncPage, driver: PlaywrightDriver, recording: Recording, unannot
     expect(unannotated).to_be_anything()
     page.get_by_role("button").clik()  # attr-defined
     driver.page.get_by_rol("button")  # attr-defined
-    page.route("**", print)  # attr-defined
+    page.pdf()  # attr-defined
     page.click("a", timeot=1)  # call-arg
     page.get_by_label("Coupon").fill(10)  # arg-type
     expect(page.locator("a")).to_be_visibel()  # attr-defined
