@@ -22,6 +22,7 @@ ISSUED = {
     "storage": "St35gMz8Wk06cPi4Ea1x",
     "given cookie": "Gc90aFj5Ub72hNs8Ty4q",
     "given header": "Gh47eDr2Xo91kCv6Iz0m",
+    "lone token": "Lt52oHy8Zc31mXe7Bv4r",
     "fetched": "Ft18wAq6Vn53jBg9Ok7u",
 }
 LOGIN = f"""<input id=user><input id=pw type=password><button onclick="logIn()">Go</button><p id=out></p><script>
@@ -33,6 +34,7 @@ async function logIn() {{
 }}</script>"""
 PAGES = SHOP | {
     "/signin": LOGIN,
+    "/token": as_json({"token": ISSUED["lone token"]}),
     "/key": as_json({"api_key": ISSUED["fetched"]}),
     "/session": lambda request: as_json(
         {"access_token": ISSUED["body"], "user": json.loads(request.body)["user"]},
@@ -79,7 +81,9 @@ def test_no_secret_is_kept_and_the_run_still_replays(record):
         sent = page.request.post(
             page.url.replace("signin", "session"), headers=headers, data={"user": "a", "pw": "q!z"}
         )
-        page.context.browser.new_context(storage_state=page.context.storage_state()).close()
+        with page.context.browser.new_context(storage_state=page.context.storage_state(), base_url=page.url) as other:
+            token = other.request.get("/token").json()["token"]
+            assert other.request.get("/api/items", headers={"Authorization": f"Token {token}"}).ok
         made.append(password[-12:])
         return user, response.json()["user"], sent.status, said
 

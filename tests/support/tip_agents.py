@@ -146,7 +146,7 @@ def swallows_everything(page, goal):
 
 def swallows_unsupported(page, goal):
     with suppress(Exception):
-        page.route("**/*", print)
+        page.route_from_har("site.har")
     return careful(page, goal)
 
 

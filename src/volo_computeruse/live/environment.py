@@ -309,6 +309,8 @@ class LiveEnvironment:
                 self._trouble.release()
         await self._keep(seen)
         timing |= self._timeline(shown, glimpses, screens, timing.get("seconds"))
+        if action and call:  # sending a value may have shown it to be a credential, which has another stand-in
+            event = self._recorder.redactor.action(action, None)
         event = without_secrets(event, self._recorder.redactor.secrets)
         outcome = replace(sent.outcome(self.screen), failure=result.failure, value=result.value, image=result.image)
         outcome = replace(outcome, pressed=result.pressed, troubled=result.troubled)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ..core.events import ActionEvent
 from .api import decline, shaped_like
@@ -36,6 +36,12 @@ class BrowserContext(Emitter, Routable):
     def __init__(self, link: ContextLink) -> None:
         self._link = self._source = link
         self._session = link.session
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
+        await self.close()
 
     @property
     def pages(self) -> "list[AsyncPage]":

@@ -1,7 +1,7 @@
 """The page."""
 
 from collections.abc import Mapping
-from typing import Unpack
+from typing import Self, Unpack
 
 from ..core.environment import Environment
 from ..core.events import ActionEvent
@@ -66,6 +66,12 @@ class AsyncPage(Scope, AriaReader, Routable, PageSetup, PageTraffic):
 
     def __repr__(self) -> str:
         return f"<Page url={self.url!r}>"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: object, error: object, traceback: object) -> None:
+        await self.close()
 
     @property
     def frames(self) -> list[Frame]:

@@ -1,7 +1,7 @@
 """Where one run stands in the graph, and which recorded edges can answer its next action."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..core.gap import GapReason
@@ -78,13 +78,14 @@ class Cursor:
         self._asked.update(edge.asks)
         self.taken.append(edge)
 
-    def find(self, key: Key, target: str, *, as_recorded: bool = False) -> Found | None:
-        """With `as_recorded`, only a run with just this history can answer."""
+    def find(self, key: Key, target: str, *, asks_for_history: bool = False) -> Found | None:
         own = self.vertex.edges.get(key, []) if self.exact else []
         if own and (self.infer or any(target in edge.targets for edge in own)):
             return self._found(own, key, target, exact=True)
-        if as_recorded:
-            return None
+        if asks_for_history:  # only a run with the same actions can answer, however its waits fell
+            edges = self.vertex.edges.get(key, [])
+            is_alike = not self.draft and _causes(self.taken) == _causes(self.vertex.history())[::-1]
+            return Found(edges[:1]) if edges and is_alike else None
         if key == END and self.exact and not own and self.vertex.due is None:
             return None  # nothing is pending, whatever was for a peer
         if key.kind in ("back", "forward"):
@@ -198,6 +199,10 @@ class Cursor:
         edges = [edge for vertex in vertices for edge in self.graph.edges_from(vertex.state, alias)]
         edges = [edge for edge in edges if not _depends_on_the_caret(edge, self.screen)]
         return Found(edges, inference=PLAIN_FIELD) if edges else None
+
+
+def _causes(edges: Iterable[Edge]) -> list[Key]:
+    return [edge.key for edge in edges if edge.step.event.starts_something]
 
 
 def _depends_on_the_caret(edge: Edge, screen: Screen) -> bool:

@@ -220,7 +220,7 @@ class ReplayEnvironment:
         cursor, target = self._cursor, self._secrets.scrub(action.target)
         while True:
             if found := next(
-                filter(None, (cursor.find(key, target, as_recorded=action.asks_for_history) for key in keys)), None
+                filter(None, (cursor.find(key, target, asks_for_history=action.asks_for_history) for key in keys)), None
             ):
                 return await self._follow(action, found)
             if any(cursor.fill_plain_field(key) for key in keys):
