@@ -42,7 +42,8 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
 def test_the_first_gate_and_its_failures_as_printed(tmp_path):
     for guide in ("docs/guides/first-gate.md", "docs/guides/no-ship.md"):
         said = []
-        for line in "".join(blocks(guide, "sh")).splitlines():
+        offline = (block for block in blocks(guide, "sh") if "http://" not in block)  # that is the reader's own app
+        for line in "".join(offline).splitlines():
             done = volo(*shlex.split(line, comments=True)[1:], cwd=tmp_path)
             assert done.returncode == int("# 1" in line), line
             said += done.stdout.split()
@@ -72,7 +73,8 @@ def test_a_users_own_check(tmp_path):
 def test_the_library_as_printed(tmp_path, monkeypatch, serve, tab):
     monkeypatch.chdir(tmp_path)
     form = "<title>Harbour</title><form method=post><input name=meeting><button>Book</button></form>"
-    site = serve({"/": "<a href=/harbour>Harbour</a>", "/harbour": form, "POST /harbour": "Harbour is booked"})
+    room = "/rooms/Harbour"
+    site = serve({"/": f"<a href={room}>Harbour</a>", room: form, f"POST {room}": "Harbour is booked"})
     for block in blocks("docs/guides/library.md", "python"):
         exec(block.replace("http://127.0.0.1:8000", site.url), {"page": tab})
     assert [event.kind for event in Recording.load("booking.volo").events] == ["navigate", "click", "type", "click"]
