@@ -69,6 +69,18 @@ def test_what_a_ticking_timer_changes_unobserved_is_seen(visit):
     expect(tab.locator("p")).to_be_hidden()
 
 
+def test_a_wait_that_ends_while_a_change_is_still_settling_replays(live_and_replayed):
+    page = """<p onclick="setTimeout(() => (this.append('!'), fetch('/slow')), 600)">Go</p>
+        <script>new Worker('/w.js')</script>"""
+
+    def agent(page):
+        page.click("p")
+        page.wait_for_timeout(1500)
+        return page.inner_text("p")
+
+    assert live_and_replayed({"/": page, "/slow": Reply(delay=1.5), "/w.js": ""}, agent) == "Go!"
+
+
 def test_the_frame_at_which_playwright_returns_is_noted(visit, reloaded):
     site = {"/": "<p onclick=\"setTimeout(() => this.append(' drawn'), 450)\">Not yet</p>"}
     (driver := visit(site)).click("p")

@@ -217,7 +217,8 @@ class LiveEnvironment:
         while not (outcome := await self._notice_change(None)) and (left := began + seconds - self.now) > 0:
             is_idle = self._skip_idle_time and self._due() is None
             await self._waits.pause(began, left, is_idle=is_idle, is_closed=not self.tabs.open)
-        if outcome is None:
+        # Replay shows a change at once, and then needs the rest of a wait that we spent on settling.
+        if outcome is None or self.now >= began + seconds:
             self._note_quiet()
         return outcome or Outcome()
 
