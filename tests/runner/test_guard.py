@@ -118,7 +118,7 @@ def test_the_check_of_reset_lets_only_the_opening_write_through_and_sees_past_no
 
 @pytest.mark.browser
 def test_a_named_password_stays_off_other_origins(tmp_path, serve, monkeypatch):
-    monkeypatch.setattr("volo_computeruse.runner.site.GIVEN_VARIABLES", {"PIN": "hunter2hunter2"})
+    monkeypatch.setattr("volo_computeruse.runner.live_site.GIVEN_VARIABLES", {"PIN": "hunter2hunter2"})
     monkeypatch.setattr("volo_computeruse.runner.task_recording.GIVEN_VARIABLES", {"PIN": "hunter2hunter2"})
     field = "<input type=password name=pw>"
     other = serve({"/": f"<form method=post>{field}<button>Go</button></form>"})

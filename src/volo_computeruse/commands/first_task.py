@@ -16,8 +16,8 @@ from ..dom.locators import resolve
 from ..dom.text import normalize, wording
 from ..page.selectors import quoted, text_value
 from ..redaction.issued import holds_credential
+from ..runner.live_site import LiveSite
 from ..runner.settings import Settings
-from ..runner.site import LiveSite
 from ..runner.task_recording import TaskRecording
 from ..store.recording import Episode, Recording
 

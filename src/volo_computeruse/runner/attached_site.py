@@ -9,8 +9,8 @@ from ..live.attach.guest import GuestLimits, guest_browser
 from ..live.attach.plan import Plan
 from ..live.browser import OwnBrowser
 from ..live.host_limit import HostLimit
+from .live_site import LiveSite
 from .settings import Settings
-from .site import LiveSite
 from .task_recording import TaskRecording
 
 

@@ -21,6 +21,7 @@ from ..tape.connections import CONNECTIONS
 from . import unseen_trouble
 from .agents import load_agent
 from .filmstrip import make_film
+from .live_site import LiveSite
 from .models import Models
 from .offline_site import OfflineSite
 from .outside_agents import ByHand, OutsideAgent
@@ -30,7 +31,6 @@ from .recorded_task import changed_parts, changed_task, check_site, check_variab
 from .referee import Limits
 from .route import Route, acting_scripts, clean_steps
 from .settings import Settings
-from .site import LiveSite
 from .task_recording import TaskRecording
 from .trial import OpenSite, Trial
 from .user_code import load_callable, noting_imports

@@ -9,7 +9,7 @@ from ..faults import BUILT_IN, Fault
 from ..faults.site_requests import RequestFault, SlowReply
 from ..judge.results import Run
 from ..judge.rules import Finding, Rule
-from .site import LiveSite
+from .live_site import LiveSite
 
 NAMES = [name for name, kind in BUILT_IN.items() if issubclass(kind, RequestFault)]
 _MAY_BE_IGNORED = "If the page ignores a second press while its request is out, `volo record` finds that out."
