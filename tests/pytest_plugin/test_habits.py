@@ -80,6 +80,7 @@ def test_async(site, tmp_path):
         plugins = ["asyncio", "playwright-asyncio"]
         return run_pytest(tmp_path, "--base-url", site.url, *arguments, plugins=plugins, env={"PYTHONPATH": path})
 
+    check(run())
     check(run("--volo", "--volo-record=all"))
     site.stop()
     check(run("--volo"))
