@@ -8,6 +8,8 @@ import pytest
 from tests.store.made_up import episode, post, saved, screen, step
 from volo_computeruse import ActionEvent, ComputerUseReplayServer, UnseenAction
 from volo_computeruse.core.environment import run_sync
+from volo_computeruse.core.events import Outcome
+from volo_computeruse.core.tree import Node
 from volo_computeruse.core.writes import WritePolicy
 from volo_computeruse.replay.graph import Graph
 from volo_computeruse.store.contents import Frame
@@ -127,3 +129,19 @@ def test_a_call_returns_from_a_page_that_changes_at_every_look(tmp_path):
     _, page = replayed(tmp_path, [[step("a", screen("0"), due=0), *ticks]])
     page.keyboard.press("a")
     assert int(page.inner_text("#text")) < 9
+
+
+@pytest.mark.parametrize(("first", "is_answered"), [("a", True), ("z", False)])
+def test_runs_that_differ_only_in_timing_meet_again_on_the_next_page(tmp_path, first, is_answered):
+    def load(stamp):
+        page = screen("List")
+        page = page.changed(nodes=(*page.nodes, Node(3, "i", attrs=(("data-at", stamp),))))
+        return replace(step("b", page), outcome=Outcome(loaded=True))
+
+    other = [replace(THROUGH_HALF, event=ActionEvent(kind="key", value=first)), load("9:02"), step("c", screen("Row"))]
+    _, page = replayed(tmp_path, [[HALF, later("Whole"), load("9:01")], other])
+    page.keyboard.press("a")
+    page.get_by_text("Whole").wait_for()
+    page.keyboard.press("b")
+    with nullcontext() if is_answered else pytest.raises(UnseenAction):
+        page.keyboard.press("c")

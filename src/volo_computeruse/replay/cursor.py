@@ -14,6 +14,7 @@ from .candidates import agree, as_fresh, in_order, on_trail, other_route
 from .forms import Form
 from .graph import END, WAIT, Edge, Graph, Vertex
 from .keys import Key, alias_of
+from .moments import same_load
 from .near_clicks import near_clicks, needs_a_caret, still_lost
 from .trails import Trail, trail_after
 
@@ -100,6 +101,10 @@ class Cursor:
         if edges:
             own = [edge for edge in edges if edge.before is self.vertex and self.exact]
             return self._found(own or edges, key, target, exact=bool(own))
+        if self.infer and self.exact and not self.draft and (via := self.vertex.via):
+            twins = (edge.after for edge in self.graph.edges if key in edge.after.edges and same_load(via, edge))
+            if twin := next(twins, None):
+                return self._found(twin.edges[key], key, target, exact=True)
         if self.infer and (loads := self._loads(key)):
             return Found(loads, inference=LOADED_ELSEWHERE)
         if self.infer and not self.draft and (clicks := near_clicks(self.graph, self.vertex, alias)):

@@ -38,6 +38,19 @@ def _unscrolled(screen: Screen) -> Screen:
     return screen.cached("unscrolled", lambda: screen.changed(scroll=(0, 0), nodes=tuple(nodes)))
 
 
+def same_load(one: "Edge", other: "Edge") -> bool:
+    """Whether two runs did the same, with other timing, and have each just loaded the same page.
+
+    Had they been caught at the same moments they would share a vertex, whatever their pages hold unseen.
+    """
+    is_alike = one.outcome.loaded and other.outcome.loaded and one.result == other.result
+    return is_alike and one.after.writes == other.after.writes and _deeds(one) == _deeds(other)
+
+
+def _deeds(last: "Edge") -> list[Hashable]:
+    return [(edge.key, edge.answer) for edge in last.after.history() if edge.key.kind != "wait" or edge.key.under]
+
+
 def passed_through(edge: "Edge", screen: str) -> bool:
     """Whether a screen with this hash, less noise, was one of the edge's passing frames."""
     frames = (frame for step in edge.steps for frame in step.passing)
