@@ -17,7 +17,7 @@ def lasting_changes(before: Sequence[Screen], look: Callable[[], Screen], noise:
     What differs from look to look says nothing about `reset`, and does not hide what stays.
     """
     lasting: list[str] | None = None
-    now = None
+    now: Screen | None = None
     for _ in range(_LOOKS):
         last, now = now, steady(look(), noise)
         found = min((_changes(steady(each, noise), now) for each in reversed(before)), key=len)
