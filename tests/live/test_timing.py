@@ -81,6 +81,14 @@ def test_a_wait_that_ends_while_a_change_is_still_settling_replays(live_and_repl
     assert live_and_replayed({"/": page, "/slow": Reply(delay=1.5), "/w.js": ""}, agent) == "Go!"
 
 
+def test_what_a_slow_timer_from_the_load_stores_once_is_no_write(visit, reloaded):
+    page = """<p>Go</p><script>setTimeout(() => (localStorage.tidied = 1), 20000);
+        const save = () => ((localStorage.draft = 1), setTimeout(save, 25000)); setTimeout(save, 25000)</script>"""
+    (driver := visit(page)).click("p")
+    driver.page.evaluate("window[Symbol.for('volo')].runOut()")
+    assert {write.path for step in reloaded(driver).reference.steps for write in step.outcome.writes} == {"draft"}
+
+
 def test_the_frame_at_which_playwright_returns_is_noted(visit, reloaded):
     site = {"/": "<p onclick=\"setTimeout(() => this.append(' drawn'), 450)\">Not yet</p>"}
     (driver := visit(site)).click("p")

@@ -50,6 +50,7 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
     document: volo.document,
     deposits: volo.deposits,
     draws: volo.draws,
+    chores: volo.chores,
     asked: [...volo.asked],
     unasked: [...volo.unasked].filter(([, only]) => only).map(([request]) => request),
     version: `${volo.document} ${volo.changes} ${volo.wakes}`,

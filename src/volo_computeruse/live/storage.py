@@ -71,6 +71,9 @@ class StorageWatch:
             witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
             if theirs := [key for data in witnesses for key in data.get("storedElsewhere", ())]:  # an unrecorded tab's
                 old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
+            for area, key, value in (chore for data in witnesses for chore in data["chores"]):
+                if new.get(area, {}).get(key) == value:
+                    old = old | {area: old[area] | {key: value}}
             if old != new:
                 messages += self._changes(map_text(old, self._scrub), map_text(new, self._scrub), shown, cause)
         return tuple(messages)

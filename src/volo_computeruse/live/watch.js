@@ -35,6 +35,7 @@
     unasked: new Map(), // since the last touch, whether only timers from before it have asked for each address
     usesStores: document.readyState !== "loading",
     lastRead: {}, // by stores.js
+    chores: [], // each an area of storage, a key and the value that the page stored there by itself
     timers: new Map(),
     polls: new Map(), // by site, the turns of timers from before the first touch, and how many sent the same request
     sockets: new Set(),
@@ -67,6 +68,14 @@
   }
   const openedAt = new WeakMap(), lastHeard = new WeakMap();
   const noteWrite = (method) => /^(GET|HEAD)$/i.test(method ?? "GET") || (lastWrite = native.now());
+  // What a slow timer from before the first touch stores is the page's own affair, unless it comes round, as an autosave does.
+  const CHORE_DELAY = 3000;
+  const noteChores = (before, delay) => {
+    for (const timer of volo.timers.values()) if (timer.delay === delay) return;
+    for (const [area, items] of Object.entries(readStorage())) {
+      for (const [name, value] of Object.entries(items)) if (before[area][name] !== value) volo.chores.push([area, name, value]);
+    }
+  };
   const trackTimer = (name, cancel, family, repeats) => {
     window[name] = new Proxy(window[name], {
       apply(original, _, [callback, ...rest]) {
@@ -76,6 +85,7 @@
         }
         const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
         const timer = { delay, since: native.now(), due: native.now() + skipped + delay, site: `${delay} ${callSite()}` };
+        const mayBeChore = !repeats && !lastTouch && delay >= CHORE_DELAY;
         if (family === "timer" && !lastTouch && !volo.polls.has(timer.site)) volo.polls.set(timer.site, { turns: 0, alike: 0 });
         const run = function (...args) {
           if (timer.held > native.now() + skipped) {
@@ -89,10 +99,12 @@
           if (repeats) timer.due = native.now() + skipped + delay;
           else volo.timers.delete(family + id);
           isOldTimer = delay > SLOW_TIMER && timer.since < lastTouch;
+          const stored = mayBeChore && readStorage();
           try {
             return callback.apply(this, args);
           } finally {
             isOldTimer = false;
+            if (stored) noteChores(stored, delay);
           }
         };
         const id = original.call(window, run, ...rest);
