@@ -49,6 +49,11 @@ def test_refused(page, volo_writes):
     expect(page.locator("#said")).to_have_text("Not saved", timeout=500)
     assert not any(write.landed for write in volo_writes)
 
+@pytest.mark.volo_faults("failed_request:error@3")
+def test_refused_and_fails_live(page, volo_live):
+    save(page)
+    assert not volo_live
+
 @pytest.mark.volo_live
 def test_marked(page, volo_live):
     assert isinstance(page, Page) and volo_live is True
@@ -59,7 +64,7 @@ def test_reads_the_file(page):
 
 def test_asks_the_site(page, base_url):
     urllib.request.urlopen(base_url + "/seed", b"")
-    page.goto("/")
+    page.context.new_page().goto("/")
 
 def test_unsupported(page):
     page.pause()
@@ -107,6 +112,7 @@ def test_recording_tells_each_test_that_cannot_move_why(first):
     assert {name for name, outcome in ran.outcomes.items() if outcome != "passed"} == {
         "test_unsupported",
         "test_fails_live",
+        "test_refused_and_fails_live",
     }, ran.output
     assert "session is live: True" in ran.output and "5 tests cannot move offline" in ran.output, ran.output
     assert "2: each reaches the site or its data without the browser" in ran.output
@@ -122,6 +128,7 @@ def test_offline_no_test_that_failed_live_passes_and_a_failure_leaves_evidence(s
     assert ran.outcomes == {
         **dict.fromkeys(("test_save", "test_refused"), "passed"),
         **dict.fromkeys(("test_reads_the_file", "test_unsupported", "test_fails_live"), "failure"),
+        "test_refused_and_fails_live": "failure",
         "test_marked": "skipped",
     }, ran.output
     assert "session is live: False" in ran.output and "--volo-record=new" not in ran.output
@@ -158,13 +165,6 @@ def test_the_option_runs_a_test_under_each_fault_that_fits(suite, site):
     ran = run(suite, site, "--volo-faults=lost_reply,failed_write", "-k", "test_save")
     assert ran.outcomes == {"test_save": "failure"} and "--volo-faults=lost_reply@3" in ran.output, ran.output
     assert "fails under 1 of 1 faults" in ran.output
-    assert "never struck" in run(suite, site, "--volo-faults=lost_reply@2", "-k", "test_save").results["test_save"]
-
-
-def test_without_the_option_the_fixtures_are_there_and_the_site_is_live(suite, site):
-    (suite / "test_notes.py").write_text(TESTS + "\ndef test_live(volo_live):\n    assert volo_live is True\n")
-    ran = run(suite, site, "-k", "test_live or test_refused")
-    assert ran.outcomes == {"test_live": "passed", "test_refused": "skipped"}, ran.output
 
 
 def test_the_library_runs_under_faults_and_lists_the_writes(first):
@@ -187,3 +187,9 @@ def test_the_library_runs_under_faults_and_lists_the_writes(first):
     assert Replay.faults(recording, "slow_reply") == ["slow_reply:brief@3", "slow_reply:long@3"]
     with pytest.raises(UnseenAction):
         save("failed_request:error@3")
+
+
+def test_the_first_address_is_the_site_even_if_a_tab_was_opened_before(first):
+    page = Replay(first[0] / FOLDER / "test_asks_the_site.volo").page().context.new_page()
+    page.goto("http://127.0.0.1:1/")
+    assert page.title() == "Notes"

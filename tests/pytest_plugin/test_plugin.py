@@ -91,9 +91,22 @@ def test_imports():
     assert {name for name in sys.modules if "volo" in name} == {"volo_computeruse", "volo_computeruse.pytest_plugin"}
 
 def test_page(page): pass
+def test_writes(volo_writes): pass
+
+@pytest.fixture(scope="session")
+def site(volo_live):
+    return volo_live
+
+def test_live(site, volo_live):
+    assert site is volo_live is True
+
+@pytest.mark.volo_faults("popup@1")
+def test_written_for_a_fault(): pass
 """)
     ran = run_pytest(tmp_path, "--strict-markers")
-    assert ran.outcomes == {"test_imports": "passed", "test_page": "error"} and "'page' not found" in ran.output
+    skipped = dict.fromkeys(("test_writes", "test_written_for_a_fault"), "skipped")
+    assert ran.outcomes == {"test_imports": "passed", "test_live": "passed", "test_page": "error", **skipped}
+    assert "'page' not found" in ran.output
     assert "needs --volo" in run_pytest(tmp_path, "--volo-record=all").output
 
 

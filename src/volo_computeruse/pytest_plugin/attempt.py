@@ -35,6 +35,8 @@ class Attempt:
     failure: str = ""
     """The first thing that it raised, and where."""
     skipped: bool = False
+    is_doubted: bool = False
+    """It passed offline, under faults that it failed under on the site."""
     obstacle: str = ""
     """One of `obstacles`, if this run showed it."""
     used_a_browser: bool = False

@@ -57,8 +57,8 @@ def _viewer(item: pytest.Item, attempt: Attempt, witness: Witness, report: pytes
         outcome="gap" if gap else "fail",
         reason=scrub(crash.message if crash else report.longreprtext)[:500],
         step=witness.scene.step,
-        gap=gap and str(gap),
+        gap=str(gap) if gap else None,
         reproduce=command(item, faults=attempt.faults),
-        film=camera.film(gap=gap, reference=attempt.replayed and attempt.replayed.reference),
+        film=camera.film(gap=gap, reference=attempt.replayed.reference if attempt.replayed else None),
     )
     return of_run(item.nodeid, run)

@@ -43,6 +43,9 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     attempt = item.stash[ATTEMPT]
     if (setup := _recorded_ending(attempt)).failed:
         pytest.fail(f"It passes offline, and that proves nothing. {_why_not(item, setup)}", pytrace=False)
+    if attempt.faults in setup.failed_under:
+        attempt.is_doubted, again = True, command(item, "once", attempt.faults)
+        pytest.fail(f"It passes offline, and failed so on the site. Once it is mended, run `{again}`.", pytrace=False)
     if attempt.witness and attempt.witness.harm:
         pytest.fail(attempt.witness.harm, pytrace=False)
 

@@ -13,6 +13,7 @@ from ..core.errors import VoloError
 from ..core.writes import WritePolicy
 from ..dom.diff import differences
 from ..replay.graph import Graph
+from ..store.contents import Role
 from ..store.parts import PytestSetup
 from ..store.recording import Episode, Recording
 from . import obstacles
@@ -33,6 +34,8 @@ def add_to_draft(item: pytest.Item, attempt: Attempt) -> None:
     assert run.pytest
     if not (attempt.faults or is_written_for_faults(item)):
         run.pytest.failed, run.pytest.failure = bool(attempt.failure), attempt.failure
+    elif attempt.faults and attempt.failure:
+        run.pytest.failed_under = [attempt.faults]
     run.pytest.obstacle = attempt.obstacle
     run.reference.label = attempt.faults
     # A run that drew new values has nothing in common with the old ones from there on.
@@ -98,7 +101,7 @@ def _is_same(old: Recording, new: Recording, drawn: list[str]) -> bool:
     def terms(recording: Recording) -> object:
         setup = _setup(recording)
         settings = _context(recording), setup.masks, urlsplit(setup.base_url).path, set(recording.secret_lengths)
-        return settings, setup.failed, setup.failure, len(recording.episodes)
+        return settings, setup.failed, setup.failure, setup.failed_under, len(recording.episodes)
 
     policy = old.fitted(WritePolicy(), new.reference.origin)
     pairs = zip(old.episodes, new.episodes, strict=False)
@@ -139,13 +142,16 @@ def _extended(item: pytest.Item, recording: Recording, addition: Recording) -> R
     policy, lengths = recording.fitted(WritePolicy(), addition.reference.origin), addition.secret_lengths
     found = [first_difference(each, addition.reference, policy) for each in recording.episodes]
     is_like_the_rest = all(not each or each.is_by_the_test for each in found)
-    for role in ("fill", "odd")[: 1 + is_like_the_rest]:
+    failed = [each for each in _setup(recording).failed_under if each != addition.reference.label]
+    failed += _setup(addition).failed_under
+    roles: tuple[Role, ...] = ("fill", "odd") if is_like_the_rest else ("fill",)
+    for role in roles:
         run = replace(addition.reference, role=role)
         grown = replace(
             recording, episodes=[*recording.episodes, run], secret_lengths=recording.secret_lengths | lengths
         )
         if not (clash := Graph(grown, WritePolicy()).contradiction(run)):
-            return replace(grown, pytest=_setup(recording).model_copy(update={"obstacle": ""}))
+            return replace(grown, pytest=_setup(recording).model_copy(update={"obstacle": "", "failed_under": failed}))
     assert clash
     then, now = clash
     changes = "".join(f"\n  {change}" for change in differences(then.after.screen, now.after.screen)[:5])

@@ -99,7 +99,7 @@ class Attempts:
         item, shown, failing, struck = self._item, clean, list[str](), 0
         for faults in runs:
             made = self.make(Attempt(live=False, faults=faults))
-            if made.attempt.gaps and may_go_live(item.config):
+            if (made.attempt.gaps or made.attempt.is_doubted) and may_go_live(item.config):
                 made = self.make(Attempt(live=True, faults=faults, adds=True))
             missed = made.attempt.witness.missed if made.attempt.witness else ""
             struck += not missed

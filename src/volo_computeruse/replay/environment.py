@@ -348,8 +348,9 @@ class ReplayEnvironment:
     def _adopt_origin(self, origin: str) -> None:
         """A site on loopback gets a new port whenever it starts, so the run's first address is taken to be it."""
         graph = self._cursor.graph
-        is_first = not self._origin and self._steps == 1 and graph.origins and origin not in graph.origins
-        if is_first and is_loopback(origin) and is_loopback(graph.origins[0]):
+        is_first = self._steps == 1 or all(edge.key.kind != "navigate" for edge in self._cursor.taken)
+        is_new = not self._origin and graph.origins and origin not in graph.origins
+        if is_first and is_new and is_loopback(origin) and is_loopback(graph.origins[0]):
             self._origin, self._presented = origin, None
 
     def _typed_after(self, action: ActionEvent) -> tuple[str, str] | None:

@@ -58,6 +58,8 @@ class PytestSetup(Stored):
     masks: Annotated[list[str] | None, Field(max_length=1000)] = None
     failure: str = ""
     """What a failed run raised, and where. Its message may hold a secret, and is not kept."""
+    failed_under: List[str] = Field(default_factory=list)
+    """The faults under which it failed on the site."""
     obstacle: str = ""
     """Why the test cannot move offline, if recording it showed that."""
 

@@ -84,4 +84,4 @@ def _deeds(run: Episode) -> Iterator[tuple[Hashable, Move]]:
         assert move
         first = move.steps[0]
         if deed != following or (first.event.is_step and not first.refused):
-            yield deed, move
+            yield deed, replace(move, following=None)  # the test has just tried its own selectors, old or new
