@@ -137,6 +137,7 @@ def test_offline_no_test_that_failed_live_passes_and_a_failure_leaves_evidence(s
     left = suite / "test-results/test-notes-py-test-reads-the-file-chromium"
     assert (left / "test-failed-1.png").read_bytes().startswith(b"\x89PNG")
     assert "test_reads_the_file" in (left / "volo.html").read_text()
+    assert "This test reaches the site or its data" in (left / "volo.html").read_text()
     assert not list(suite.glob("test-results/*test-save*"))
 
 

@@ -9,6 +9,7 @@ from ..core.hashes import screenshot_hash
 from ..judge.results import Run
 from ..runner.witness import Witness
 from .attempt import Attempt
+from .obstacles import ADVICE
 from .recordings import command
 
 
@@ -61,4 +62,6 @@ def _viewer(item: pytest.Item, attempt: Attempt, witness: Witness, report: pytes
         reproduce=command(item, faults=attempt.faults),
         film=camera.film(gap=gap, reference=attempt.replayed.reference if attempt.replayed else None),
     )
-    return of_run(item.nodeid, run)
+    setup = attempt.replayed.pytest if attempt.replayed else None
+    obstacle = attempt.obstacle or (setup.obstacle if setup else "")
+    return of_run(item.nodeid, run, f"This test {obstacle}. {ADVICE.get(obstacle, '')}" * bool(obstacle))

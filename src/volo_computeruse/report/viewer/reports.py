@@ -31,12 +31,14 @@ def of_report(report: Report) -> str:
     return render(answer, tone, " ".join(sentences), data, reel)
 
 
-def of_run(title: str, run: Run) -> str:
-    """One run by itself, beside its film's `reference` if that has one."""
+def of_run(title: str, run: Run, advice: str = "") -> str:
+    """One run by itself, beside its film's `reference` if that has one. `advice` takes the place of the usual."""
     reel = Reel(_shots(run))
     told = _run(run, ",".join(run.faults) or title, (), {}, reel)
     if not run.rule:  # no rule of ours ended it, but a test's own assertion
         told["why"] = reel.share("")
+    if advice:
+        told["change"] = reel.share([advice])
     task = {
         "name": title,
         "groups": [],
