@@ -258,7 +258,9 @@ async def events(page, expect, url, folder):
         await dialog.accept("Bo")
 
     page.once("dialog", answer)
-    await page.get_by_text("Ask").click()
+    async with page.expect_event("dialog") as opened:
+        await page.get_by_text("Ask").click()
+    (await opened.value).message
     asked, await page.inner_text("#said")
     await page.get_by_text("Ask").click()
     len(asked), await page.inner_text("#said")

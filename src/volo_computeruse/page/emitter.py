@@ -63,8 +63,10 @@ class Emitter(Api):
             self._session.route_dialogs()
 
     def _require_awaitable(self, event: str) -> None:
-        if event == "dialog":
-            raise unsupported('Waiting for the event "dialog"', 'answer it in a handler given to on("dialog", ...)')
+        if event == "dialog" and not self._session.hears(event):
+            raise unsupported(
+                'Waiting for the event "dialog" with no handler', 'answer it in a handler given to on("dialog", ...)'
+            )
         self._require(event)
 
     def _require(self, event: str) -> None:

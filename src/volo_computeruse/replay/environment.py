@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import RecordingError
-from ..core.events import UNREAD, ActionEvent, Dialog, Failure, Outcome
+from ..core.events import ActionEvent, Dialog, Failure, Outcome
 from ..core.gap import Gap, UnseenAction
 from ..core.screen import Screen
 from ..core.signals import RouteHandler, Signal
-from ..core.tree import Flag
 from ..core.trouble import RELEASED
-from ..core.urls import is_loopback, origin_of, relative_to
+from ..core.urls import origin_of
 from ..core.writes import Write
-from ..redaction.redactor import TEXT_ENTRY, Redactor, field_of, text_of
-from ..redaction.secrets import Secrets, length_token
+from ..redaction.redactor import Redactor
+from ..redaction.secrets import Secrets
 from .candidates import agree
 from .cursor import ABSENT_TARGET, LOADED_ELSEWHERE, PLAIN_FIELD, STEADY_POLL, STORED_SCREEN, Cursor, Found, Miss
 from .graph import END, RELEASE, Edge, Graph
@@ -25,8 +24,8 @@ from .presenter import Presenter
 from .remedies import INFERENCE_IS_OFF, Remedies
 from .repeats import repeated_writes
 from .routes import StepRoutes
+from .spelling import Spelling
 
-T = TypeVar("T")
 LOOK_SECONDS = 0.01
 STEP_SECONDS = 0.1
 UNWATCHED = "a timer or request was pending, and no wait of"
@@ -40,15 +39,13 @@ class ReplayEnvironment:
         self, graph: Graph, secrets: Secrets, presenter: Presenter, gaps: list[Gap], *, origin: str, infer: bool
     ) -> None:
         self._cursor = Cursor(graph, infer=infer)
-        self._secrets, self._presenter, self._gaps, self._origin = secrets, presenter, gaps, origin
-        self._typed: dict[str, str] = {}
-        self._presented: tuple[Screen, Screen] | None = None
+        self._secrets, self._gaps = secrets, gaps
+        self._spelling = Spelling(self._cursor, secrets, presenter, origin)
         self._dialog_handler: DialogHandler | None = None
         self._routes: StepRoutes | None = None
         """Set while the route handlers run."""
         self._route_handler: RouteHandler | None = None
         self._signals: list[Signal] = []
-        self._calls = Redactor(Secrets(secrets.named))
         self._dwell = 0.0
         self._ahead = 0.0
         """How much sooner than recorded the changes since the last action were shown."""
@@ -67,10 +64,7 @@ class ReplayEnvironment:
 
     @property
     def screen(self) -> Screen:
-        stored = self._cursor.screen
-        if self._presented is None or self._presented[0] is not stored:  # every call asks several times
-            self._presented = stored, self._presenter.screen(stored, self._origin, self._typed)
-        return self._presented[1]
+        return self._spelling.current
 
     def open(self) -> None:
         """Begin after the step that opened the site. An agent that opens it again first has done nothing new."""
@@ -89,7 +83,7 @@ class ReplayEnvironment:
 
     def take_passing(self) -> Sequence[Screen]:
         passing, self._passing = self._passing, []
-        return [self._presenter.screen(each, self._origin, self._typed) for each in passing]
+        return list(map(self._spelling.screen, passing))
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self._dialog_handler = handler
@@ -167,7 +161,7 @@ class ReplayEnvironment:
         if action.trouble.name == RELEASED:
             return await self._release()
         if action.call == "detail":
-            what = f"read the {action.options['read']} of {self._calls.shown(str(action.options['of']))}"
+            what = f"read the {action.options['read']} of {self._spelling.calls.shown(str(action.options['of']))}"
             raise self._gap(_WAIT, Miss("unrecorded", "no recorded run read that"), action=what)
         opening, self._opening = self._opening, None
         if action.element is None and not (opening and action.kind == "navigate"):
@@ -175,14 +169,17 @@ class ReplayEnvironment:
         self._steps += action.is_step
         self._read_marked = False
         self.now += STEP_SECONDS
-        keys = [key._replace(under=action.trouble.name) for key in self._keys(action)]
+        has_navigated = (edge.key.kind == "navigate" for edge in self._cursor.taken)
+        if action.kind == "navigate" and (self._steps == 1 or not any(has_navigated)):
+            self._spelling.adopt(origin_of(action.value))
+        keys = [key._replace(under=action.trouble.name) for key in self._spelling.keys(action)]
         if opening and keys[0] == opening.key and self._cursor.vertex is opening.after:
-            return self._shown(opening)
-        typed = self._typed_after(action)
+            return self._spelling.outcome(opening)
+        typed = self._spelling.typed_after(action)
         outcome = await self._answer(action, keys)
         self._dwell, self._ahead, self._looks = 0, 0, 0
-        if typed:
-            self._keep_typed(action, *typed)
+        if typed and (miss := self._spelling.keep_typed(action, *typed)):
+            raise self._gap(action, miss)
         return outcome
 
     async def _release(self) -> Outcome:
@@ -272,16 +269,16 @@ class ReplayEnvironment:
         self._cursor.follow(edge, action.kind, exact=found.exact, inference=found.inference)
         if self.listener:
             self.listener(self._cursor.screen, edge.outcome)
-        signals = self._present_traffic(edge.signals, edge) if edge.outcome.signals else ()
+        signals = self._spelling.traffic(edge.signals, edge) if edge.outcome.signals else ()
         if action.asks_for_history:
-            return replace(self._shown(edge), signals=signals)
+            return replace(self._spelling.outcome(edge), signals=signals)
         self._signals += signals
-        return self._shown(edge)
+        return self._spelling.outcome(edge)
 
     async def _by_rulings(self, action: ActionEvent, edges: Sequence[Edge]) -> Sequence[Edge]:
         if not any(edge.outcome.routed for edge in edges):
             return edges
-        self._routes = StepRoutes(self._route_handler, self._secrets, self._present_traffic)
+        self._routes = StepRoutes(self._route_handler, self._secrets, self._spelling.traffic)
         try:
             agreeing = await self._routes.agreeing(edges)
         finally:
@@ -296,7 +293,9 @@ class ReplayEnvironment:
         while all(len(edge.outcome.dialogs) > position for edge in edges):
             recorded = edges[0].outcome.dialogs[position]
             asked = replace(recorded, accepted=recorded.type == "beforeunload", text=None)
-            answer = await self._dialog_handler(self._present(asked, edges[0])) if self._dialog_handler else asked
+            answer = (
+                await self._dialog_handler(self._spelling.value(asked, edges[0])) if self._dialog_handler else asked
+            )
             answer = self._secrets.scrub_all(answer)
             if not (edges := [edge for edge in edges if _answered_alike(edge.outcome.dialogs[position], answer)]):
                 how = "accepting" if answer.accepted else "dismissing"
@@ -305,75 +304,6 @@ class ReplayEnvironment:
                 )
             position += 1
         return edges
-
-    def _shown(self, edge: Edge) -> Outcome:
-        outcome = (
-            replace(edge.outcome, signals=(), routed=())
-            if edge.outcome.signals or edge.outcome.routed
-            else edge.outcome
-        )
-        if edge.step.event.call and outcome.value is not None:
-            return replace(self._present_traffic(outcome, edge), writes=outcome.writes)
-        if outcome.value is None and not (outcome.downloads or outcome.dialogs or outcome.failure):
-            return replace(outcome, headers=self._present(outcome.headers, edge)) if outcome.headers else outcome
-        return replace(self._present(outcome, edge), writes=outcome.writes)
-
-    def _present(self, stored: T, edge: Edge) -> T:
-        return self._presenter.value(stored, edge.after.screen.origin, self._origin, self._typed)
-
-    def _present_traffic(self, stored: T, edge: Edge) -> T:
-        return self._presenter.traffic(stored, edge.after.screen.origin, self._origin, self._typed)
-
-    def _keys(self, action: ActionEvent) -> list[Key]:
-        """The action as the recording might have it: text in a password field is there by its length alone."""
-        if action.kind == "navigate":
-            self._adopt_origin(origin_of(action.value))
-            origins = self._cursor.graph.origins
-            origin = origin_of(action.value) if origin_of(action.value) in origins else self._origin
-            address = action.model_copy(update={"value": relative_to(origin, action.value)})
-            hidden = Redactor(Secrets(self._secrets.named)).action(address, None).value
-            return [
-                key_of(action, origin)._replace(value=each) for each in (self._secrets.scrub(address.value), hidden)
-            ]
-        if action.call:
-            key = key_of(self._calls.action(action, None), self._origin or self._cursor.screen.origin)
-            recorded = (each for each in self._cursor.vertex.edges if each._replace(value=UNREAD) == key)
-            return [key, *recorded] if action.value == UNREAD else [key]
-        key = key_of(action, "")
-        if self._secrets.named:
-            key = key._replace(value=self._secrets.scrub(key.value), options=self._secrets.scrub(key.options))
-        text = text_of(action)
-        return [key, key._replace(value=length_token(text))] if text and key.value == action.value else [key]
-
-    def _adopt_origin(self, origin: str) -> None:
-        """A site on loopback gets a new port whenever it starts, so the run's first address is taken to be it."""
-        graph = self._cursor.graph
-        is_first = self._steps == 1 or all(edge.key.kind != "navigate" for edge in self._cursor.taken)
-        is_new = not self._origin and graph.origins and origin not in graph.origins
-        if is_first and is_new and is_loopback(origin) and is_loopback(graph.origins[0]):
-            self._origin, self._presented = origin, None
-
-    def _typed_after(self, action: ActionEvent) -> tuple[str, str] | None:
-        if action.kind not in TEXT_ENTRY and action.kind != "key":
-            return None
-        if (field := field_of(action, self._cursor.screen)) is None:
-            return None
-        held = self._typed.get(field.path, "") if field.has(Flag.SECRET) and field.value else field.value
-        if action.kind == "key":
-            return field.path, held[:-1] if action.value == "Backspace" else held + (text_of(action) or "")
-        return field.path, action.value if action.kind == "type" else held + action.value
-
-    def _keep_typed(self, action: ActionEvent, path: str, text: str) -> None:
-        field = self._cursor.screen.tree.at(path)
-        if field is None or not field.has(Flag.SECRET) or not field.value:
-            return
-        self._typed[path], self._presented = text, None
-        self._calls.note_password(text)
-        entered_in_parts = action.kind != "type" and self._cursor.taken[-1].key.value.startswith("<password:")
-        if entered_in_parts and "<secret:" in field.value and self._secrets.scrub(text) != field.value:
-            raise self._gap(
-                action, Miss("unrecorded", f"the field held {field.value} when recorded, and this is other text")
-            )
 
     def _was_waited(self, seconds: float) -> bool:
         quiet = self._cursor.quiet()
