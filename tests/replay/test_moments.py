@@ -145,3 +145,16 @@ def test_runs_that_differ_only_in_timing_meet_again_on_the_next_page(tmp_path, f
     page.keyboard.press("b")
     with nullcontext() if is_answered else pytest.raises(UnseenAction):
         page.keyboard.press("c")
+
+
+def test_a_wait_counts_although_an_earlier_run_caught_its_screen_with_another_hidden_detail(tmp_path):
+    early, late = (
+        screen("Done").changed(nodes=(*screen("Done").nodes, Node(3, "i", attrs=(("class", name),))))
+        for name in ("new", "old")
+    )
+    runs = [[step("a", first, due=0), step("", late, seconds=time, due=0)] for first, time in ((early, 1), (late, 6))]
+    _, page = replayed(tmp_path, runs)
+    page.keyboard.press("a")
+    page.wait_for_timeout(6000)
+    with pytest.raises(UnseenAction, match="no wait of"):
+        page.wait_for_timeout(3000)

@@ -244,6 +244,11 @@ class Graph:
                 if step.outcome.messages or step.after.identity.detail != own.identity.detail:
                     stood = watched
             elif after := self._add_step(vertex, step, episode.origin, writes, episode.role):
+                # The vertex may be another run's, caught sooner. This run then stood on the later screen throughout.
+                if not step.under and _is_quiet_wait(
+                    step, replace(vertex, steady=steady(own, self.policy.noise)), self.policy
+                ):
+                    after.quiet = max(after.quiet, step.seconds)
                 vertex, stood = after, 0
             else:
                 break
