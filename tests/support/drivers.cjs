@@ -29,6 +29,7 @@ function serve(line, { pid, cwd, env }) {
   });
 }
 
+require(`${home}/lib/coreBundle`); // now, since it notes the temporary folder, and a client may delete its own
 process.setMaxListeners(0);
 net
   .createServer((line) => {

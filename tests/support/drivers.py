@@ -13,6 +13,8 @@ import socket
 import sys
 from itertools import count
 
+_READ_AT_START = {"PLAYWRIGHT_BROWSERS_PATH", "DEBUG", "NODE_OPTIONS"}
+
 
 def pytest_configure(config):
     from importlib.resources import files
@@ -31,7 +33,8 @@ def pytest_configure(config):
 
 
 def lend(folder, owner, driver, *words):
-    if words != (f"{driver}/package/cli.js", "run-driver"):  # another command, or another environment's Playwright
+    is_usual = words == (f"{driver}/package/cli.js", "run-driver") and _READ_AT_START.isdisjoint(os.environ)
+    if not is_usual:
         os.execv(node := f"{os.path.dirname(words[0])}/../node", [node, *words])
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # as the driver does
     for number in count():
@@ -59,7 +62,8 @@ def _start(address, owner, driver):
         listener.listen()
         script, number = __file__.replace(".py", ".cjs"), listener.fileno()
         words = ["setsid", "--fork", f"{driver}/node", script, f"{driver}/package", str(number), owner]
-        run(words, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[number], check=True)
+        env = os.environ | {"TMPDIR": os.path.dirname(address)}
+        run(words, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[number], check=True)
 
 
 if __name__ == "__main__":

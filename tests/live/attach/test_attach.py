@@ -203,14 +203,15 @@ def test_no_scripts_no_cookies_no_second_claimant_and_a_tab_closed_midway(attach
             lambda: page.wait_for_function("fetch('/ran')"),
             lambda: page.context.add_init_script("fetch('/ran')"),
             page.context.cookies,
+            page.context.storage_state,
+            lambda: page.request.get(page.url),
         ):
             with pytest.raises(VoloError, match="refused to run a script"):
                 attempt()
         with pytest.raises(VoloError, match="refused to open another tab"):
             page.context.new_page()
-        for name in ("storage_state", "new_cdp_session"):
-            with pytest.raises(Exception, match="not supported"):
-                getattr(page.context, name)()
+        with pytest.raises(Exception, match="not supported"):
+            page.context.new_cdp_session()
         for url in (chrome.socket_url, f"http://localhost:{chrome.port}"):
             with pytest.raises(VoloError, match="another recording has claimed"), attaching(url):
                 pass

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core.environment import Environment
 from ...page import SyncPage
+from ...store.draws import Draws
 from ...store.recorder import ScreenRecorder
 from ..driver import PlaywrightDriver, listed
 from ..environment import LiveEnvironment
@@ -17,7 +18,8 @@ from .plan import DEADLINE, Plan
 
 class _AttachedDriver(PlaywrightDriver):
     def __init__(self, environment: Environment, recorder: ScreenRecorder, test_id_attribute: str) -> None:
-        self._live, self._recorder = environment, recorder
+        self._live, self._recorder, self._draws = environment, recorder, Draws()
+        self._draws.begin()
         self._page = SyncPage(environment, test_id_attribute=test_id_attribute)
 
 
