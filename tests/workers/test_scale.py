@@ -106,7 +106,8 @@ def test_dask_with_no_shared_files_and_a_worker_killed_midway(project, tmp_path_
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_live_gate_leaves_no_process(live_project, stop):
     words = ["gate", "task.yaml", "--live", "--agent", "agents.py:note_pid_and_spin"]
-    gate = subprocess.Popen([sys.executable, "-m", "volo_computeruse", *words], cwd=live_project.folder)
+    env = os.environ | {"PLAYWRIGHT_NODEJS_PATH": ""}  # a driver of its own, so that the browser is of its family
+    gate = subprocess.Popen([sys.executable, "-m", "volo_computeruse", *words], cwd=live_project.folder, env=env)
     eventually((live_project.folder / "pid").exists)
     family = psutil.Process(gate.pid).children(recursive=True)
     assert any("chrom" in process.name() for process in family)
