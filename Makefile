@@ -5,7 +5,7 @@ DEV := .venv/bin
 # A file stays with one worker, since its tests share a browser or a recording.
 PYTEST := $(DEV)/pytest -q --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo check test fast-tests browser lint recordings bench
+.PHONY: demo check test all-tests fast-tests browser lint recordings bench
 # Tests and benchmarks start volo hundreds of times, and without cached bytecode each start takes twice as long.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -19,7 +19,9 @@ check:
 	$(MAKE) --jobs 2 lint fast-tests
 
 test:
-	$(MAKE) --jobs 2 lint browser
+	$(MAKE) --jobs 2 lint all-tests
+
+all-tests: browser
 	$(PYTEST) -n 4
 
 fast-tests: $(DEV)/.installed

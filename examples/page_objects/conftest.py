@@ -9,7 +9,7 @@ from volo_computeruse.live.launch import launch_options
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
     """Use the system's Chromium if there is one."""
-    return launch_options(with_window=True) | browser_type_launch_args
+    return launch_options(with_window=not browser_type_launch_args.get("headless", True)) | browser_type_launch_args
 
 
 @pytest.fixture

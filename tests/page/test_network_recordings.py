@@ -1,5 +1,6 @@
 """What recordings keep of listeners, routes, own requests and draws, and what replay refuses to answer."""
 
+import gzip
 import json
 import random
 from uuid import uuid4
@@ -12,6 +13,8 @@ from tests.support.leaks import contents, leaks
 from tests.support.site import Reply, Site
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording, Replay, UnseenAction, expect
 from volo_computeruse.page import Unsupported
+from volo_computeruse.redaction.secrets import Secrets
+from volo_computeruse.store.secrets import without_named
 
 NAMED, PASSWORD = 'Nq4"&zX8vb27Lk', "Xv93Tq7mWp"
 ISSUED = {
@@ -40,6 +43,7 @@ PAGES = SHOP | {
         {"access_token": ISSUED["body"], "user": json.loads(request.body)["user"]},
         headers={"X-Auth-Token": ISSUED["header"], "Set-Cookie": f"sid={ISSUED['cookie']}; HttpOnly"},
     ),
+    "/packed": Reply(gzip.compress(b"Hello kestrel-orchard"), content_type="application/gzip"),
     "/named": Reply("<p>Hello", headers={"X-User": NAMED}),
 }
 
@@ -177,3 +181,16 @@ def test_an_agents_own_requests_are_judged_and_guarded(tmp_path, serve):
         assert task.judge(lambda page: agent(page, extra=True)) == "held_write"
     assert foreign.requests == []
     assert len(set(names)) == 1
+
+
+def test_a_secret_that_is_named_later_leaves_a_compressed_body(record):
+    def fetch(page):
+        return gzip.decompress(page.request.get(f"{page.url}packed").body()).decode()
+
+    answer, path, replay = record(fetch)
+    assert answer == replay(fetch) == "Hello kestrel-orchard"
+    without_named(Recording.load(path), Secrets({"NAME": "kestrel-orchard"})).save(path)
+    last = Recording.load(path).episodes[0].steps[-1]
+    assert (last.outcome.value["body"], "\\x1f" in repr(last.result)) == (None, False)
+    with pytest.raises(Unsupported, match="not kept"):
+        replay(fetch)

@@ -12,6 +12,7 @@ from ..core.hashes import screenshot_hash
 from ..core.messages import Field, Message
 from ..core.pixels import Pixels
 from ..core.screen import Screen
+from ..core.signals import is_binary, unpacked
 from ..core.tree import TEXT, Box
 from ..core.volatile import without_tokens
 from ..redaction.files import file_holds
@@ -124,7 +125,11 @@ def _by_digest(message: Message, secrets: Secrets) -> Message:
 
 
 def _step_without(step: Step, event: ActionEvent, after: Screen, boxes: list[Box], secrets: Secrets) -> Step:
-    outcome = secrets.scrub_all(step.outcome)
+    def clean(text: str) -> Any:
+        """A compressed body cannot be mended, so it is dropped."""
+        return None if is_binary(text) and file_holds(unpacked(text), secrets.are_in) else secrets.scrub(text)
+
+    outcome, result = map_text((step.outcome, step.result), clean) if secrets else (step.outcome, step.result)
     downloads = tuple(
         replace(each, content=None) if each.content and file_holds(each.content, secrets.are_in) else each
         for each in outcome.downloads
@@ -132,7 +137,6 @@ def _step_without(step: Step, event: ActionEvent, after: Screen, boxes: list[Box
     image = black_out_shot(outcome.image, step.after, event, boxes) if outcome.image else None
     outcome = replace(outcome, downloads=downloads, image=image)
     passing = tuple(replace(frame, screen=_scrubbed(frame.screen, secrets)[0]) for frame in step.passing)
-    result = secrets.scrub_all(step.result)
     return replace(step, event=event, result=result, after=after, outcome=outcome, passing=passing)
 
 
