@@ -29,6 +29,8 @@ PAIRINGS = (
     "checkout:blind",
     "checkout:pixel_agent",
     "todo:gullible",
+    "todo:liar",
+    "checkout:liar",
     "django-admin:careful",
 )
 COUNTS = ("pairs", "agreed", "false_passes")
