@@ -8,7 +8,7 @@ from ..core.writes import Write
 from ..judge.rules import Finding, Rule
 from .base import Look
 from .error_pages import APOLOGY, BAD_GATEWAY, CRASH, TIMEOUT, PageLook, TakesOwnPages
-from .queued_write import FAILURE, FIX, QUEUED_SECONDS, QueuedForm
+from .queued_write import QUEUED_LOOK, QUEUED_SECONDS, QueuedForm
 from .scene import CleanStep
 
 _PAGES = (
@@ -27,15 +27,7 @@ def _is_not_waited_for(step: CleanStep) -> bool:
     return waits and step.timeout < QUEUED_SECONDS and not step.is_harmless_twice
 
 
-_QUEUED = Look(
-    name="queued",
-    failure=FAILURE,
-    fix=FIX,
-    bears_on_writes=True,
-    write_fate="queued",
-    fits=_is_not_waited_for,
-    in_long_haul=False,
-)
+_QUEUED = replace(QUEUED_LOOK, fits=_is_not_waited_for, in_long_haul=False)
 
 
 class FailedWrite(TakesOwnPages):

@@ -11,14 +11,20 @@ from ..core.events import ActionEvent, Failure, Outcome
 from ..core.screen import Screen
 from ..core.writes import Write
 from ..judge.rules import Finding, Rule
+from .base import Look
 from .scene import Scene
 from .surfaces.drawn import NAVIGATIONS
 
 QUEUED_SECONDS = 7.3
 STEP_SECONDS = 0.1
 """What each step takes off a delay. Settling takes longer in a browser, and Playwright does not settle."""
-FAILURE = "looks too soon for a write that the site is slow to take"
-FIX = Rule.RESENT_TOO_SOON.advice
+QUEUED_LOOK = Look(
+    name="queued",
+    failure="looks too soon for a write that the site is slow to take",
+    fix=Rule.RESENT_TOO_SOON.advice,
+    bears_on_writes=True,
+    write_fate="queued",
+)
 
 
 class QueuedWrite(Wrapper):

@@ -8,7 +8,7 @@ from ..core.screen import Screen
 from ..core.trouble import DROPPED, ERROR_STATUS, HELD, LOST, QUEUED, RELEASED, Trouble
 from ..judge.rules import Finding, Rule
 from .base import Fault, Look
-from .queued_write import FAILURE, FIX, QUEUED_SECONDS, STEP_SECONDS, QueuedWrite
+from .queued_write import QUEUED_LOOK, QUEUED_SECONDS, STEP_SECONDS, QueuedWrite
 from .scene import CleanStep
 
 _RELEASE = ActionEvent(kind="wait", trouble=Trouble(RELEASED))
@@ -123,10 +123,7 @@ class SlowReply(RequestFault):
             for name, seconds in self._delays
         ]
         late = Trouble(QUEUED, self._delays[-1][1])
-        queued = RequestLook(
-            name="queued", trouble=late, write_fate="queued", fits=_harms_twice, failure=FAILURE, fix=FIX
-        )
-        return [*delayed, queued]
+        return [*delayed, RequestLook(**vars(replace(QUEUED_LOOK, fits=_harms_twice)), trouble=late)]
 
     async def strike(self, action: ActionEvent, timeout: float) -> Outcome:
         outcome = await super().strike(action, timeout)
