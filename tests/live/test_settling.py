@@ -98,6 +98,13 @@ def test_an_endless_timer_does_not_hide_a_later_one(visit, short_limit):
     assert last_text(driver).strip() == "Done"
 
 
+def test_a_page_that_reloads_before_it_is_ever_still_is_read(visit, monkeypatch):
+    monkeypatch.setattr(settle, "STILLNESS_LIMIT", 1.5)
+    monkeypatch.setattr(settle, "REQUEST_LIMIT", 4.0)
+    driver = visit("<p>Reconnecting<script>setTimeout(() => location.reload(), 450)</script>")
+    assert last_text(driver) == "Reconnecting"
+
+
 def test_a_passing_class_changes_no_hash(visit):
     page = """<style>.flash { color: red }</style><button onfocus="%s">Go</button>"""
     flash = "this.classList.add('flash'); setTimeout(() => this.classList.remove('flash'), 200)"

@@ -55,8 +55,11 @@ class Settler:
         context.on("response", self._foreign_pictures.note)
 
     async def glance(self, previous: Capture | None, budget: float = 0, peek: float | None = None) -> Capture | None:
-        """The current tab, or None if every tab has closed. A navigation that cuts the reading short is sat out."""
-        deadline = time.monotonic() + REQUEST_LIMIT
+        """The current tab, or None if every tab has closed.
+
+        A navigation that cuts the reading short is sat out within the same `budget`, as a page may reload for ever.
+        """
+        began = time.monotonic()
         while True:
             try:
                 await self._tabs.prepare()
@@ -66,7 +69,7 @@ class Settler:
                 seen = await capture(
                     page,
                     masks=self._masks,
-                    budget=budget,
+                    budget=max(began + budget - time.monotonic(), 0),
                     endless=endless,
                     previous=previous,
                     held=self._latest,
@@ -89,7 +92,7 @@ class Settler:
                     raise self._unreadable(
                         f"it crashed the browser's tab, as very deep or large pages do. {_SMALLER}"
                     ) from error
-                if time.monotonic() > deadline:
+                if time.monotonic() > began + REQUEST_LIMIT:
                     raise self._unreadable(str(error).splitlines()[0]) from error
                 await self.pause(0.01)
 
