@@ -319,6 +319,32 @@ def test_a_revision_that_only_a_reopened_form_names_is_learned_where_the_form_is
         assert [each.name for each in learned(task, editing(*early), again).noise if each.place == "field"] == names
 
 
+def test_what_the_site_stamps_on_a_draft_is_learned_once_it_is_opened_again(task):
+    def put(path, method="PUT", **values):
+        return replace(post(path, **values), method=method)
+
+    def saving(*between, drafted=None, text="mug", **more):
+        last = step("b", DONE, put("/t/note", text=text, **more), put("/t/draft", "DELETE"))
+        return episode(typing(put("/t/draft", text="mug", **drafted or {})), *between, last, role="fill")
+
+    def stamps(again):
+        return [(each.name, each.part) for each in learned(task, saving(), again).noise if each.place == "field"]
+
+    load = replace(step("r", screen("Draft")), outcome=Outcome(loaded=True))
+    stamped = saving(load, folder="main", revision="7")
+    assert stamps(stamped) == [("folder", "main"), ("revision", "")]
+    assert not excess(task, saving(), stamped, saving(load, folder="main", revision="8"))
+    assert excess(task, saving(), stamped, saving(load, folder="public", revision="8"))
+    for doubtful in (
+        saving(folder="main", revision="7"),
+        saving(load, folder="main"),
+        saving(load, text="pen", folder="main", revision="7"),
+        saving(load, step("x", screen("Filed")), folder="main", revision="7"),
+        saving(load, drafted={"folder": "main"}, folder="main", revision="7"),
+    ):
+        assert not stamps(doubtful)
+
+
 def test_a_ping_is_learned_from_one_run_and_a_delayed_order_is_not(task):
     def pinging(visit, count):
         return run(DONE, ORDER, post(f"/s/{visit}/ping"), *[timed(post(f"/s/{visit}/ping"))] * count)

@@ -138,14 +138,12 @@ class WritePolicy:
             values = tuple(each for each in values if each.part != "port")
         fields = write.fields
         for noise in self._noise_of(write):
-            if noise.part:
-                continue
-            if noise.place in _WHOLE:
+            if noise.place == "field" and noise.varies == "presence":
+                fields = tuple(pair for pair in fields if not _is_the_field(noise, *pair))
+                values = tuple(each for each in values if not _is_the_field(noise, each.name, each.value))
+            elif noise.place in _WHOLE and not noise.part:
                 fields, values = (), ()
-            elif noise.place == "field" and noise.varies == "presence":
-                fields = tuple(pair for pair in fields if pair[0] != noise.name)
-                values = tuple(each for each in values if each.name != noise.name)
-            elif noise.place == "field":
+            elif noise.place == "field" and not noise.part:
                 fields = tuple((name, "*" if name == noise.name else text) for name, text in fields)
                 values = tuple(replace(each, value="*") if each.name == noise.name else each for each in values)
         if worded := [each for each in self._noise_of(write) if each.place == "field" and each.part]:
@@ -219,6 +217,10 @@ def matches(write: Write, rules: tuple[str, ...]) -> bool:
         ):
             return True
     return False
+
+
+def _is_the_field(noise: Noise, name: str, value: str) -> bool:
+    return name == noise.name and noise.part in ("", value)
 
 
 def _outline(write: Write) -> object:

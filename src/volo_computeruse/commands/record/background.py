@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...core.noise import BY_ITSELF, Noise
 from ...core.writes import Write, WritePolicy
+from ...dom.aria.roles import role
 from ...store.incidental import TYPING
 from ...store.recording import Episode
 from ...writes.names import names_a_write, words_of
@@ -36,7 +37,10 @@ def background_noise(run: Episode, reference: Episode, policy: WritePolicy) -> l
     is_reference = run is reference
     deeds = [each for each in standard if each.write.cause == "action" and not each.follows_typing]
     found = [*_signs_of_life(sent, deeds), *_autosaves(sent, deeds, is_reference=is_reference)]
-    found += [*_farewells(sent), *_drafts(sent, policy)] if is_reference else _later_revisions(sent, deeds, policy)
+    if is_reference:
+        found += [*_farewells(sent), *_drafts(sent, policy)]
+    else:
+        found += [*_later_revisions(sent, deeds, policy), *_stamps(run, reference, deeds, policy)]
     return [replace(each, episodes=(reference.id, run.id)) for each in dict.fromkeys(found) if each not in policy.noise]
 
 
@@ -133,6 +137,42 @@ def _later_revisions(sent: Sequence[_Sent], deeds: Sequence[_Sent], policy: Writ
     known = list(_revisions([each.write for each in deeds]))
     found = _revisions([each.write for each in sent if each.write.endpoint in autosaved])
     return [each for each in found if each not in known]
+
+
+def _stamps(run: Episode, reference: Episode, deeds: Sequence[_Sent], policy: WritePolicy) -> Iterator[Noise]:
+    """What the site adds to a draft beside its revision, and the page sends back once the draft is opened again.
+
+    The agent can have had no hand in it, and only the value that was seen is let through.
+    """
+    wanted = {policy.essence(each.write) for each in deeds}
+    for write, drafted in _resumed(run, reference, policy):
+        known = drafted | {name for each in wanted if each.path == policy.endpoint(write)[1] for name, _ in each.fields}
+        added = replace(write, fields=tuple(pair for pair in write.fields if pair[0] not in known))
+        if revisions := {each.name: each for each in _revisions([added])}:
+            like = next(iter(revisions.values()))
+            stamps = [revisions.get(name) or replace(like, name=name, part=value) for name, value in added.fields]
+            is_pinned = all(value for _, value in added.fields)
+            if is_pinned and replace(policy, noise=(*policy.noise, *stamps)).essence(write) in wanted:
+                yield from stamps
+
+
+def _resumed(run: Episode, reference: Episode, policy: WritePolicy) -> Iterator[tuple[Write, set[str]]]:
+    """Each write that follows a draft, a load, and then only links and the reference's own actions. With it come
+    the names of all that was drafted before that load."""
+    typed = {step.event.value for step in run.steps if step.event.kind in TYPING and step.event.value.strip()}
+    usual = {step.event.describe() for step in reference.steps}
+    drafted, is_resumed = set[str](), False
+    for step, screen in zip(run.steps, run.screens(), strict=False):
+        event, counted = step.event, policy.counted(step.outcome.writes)
+        if event.is_step and event.kind not in _LEAVES_THE_FIELD_ALONE and event.describe() not in usual:
+            target = screen.tree.at(event.element) if event.kind == "click" else None
+            is_resumed &= target is not None and role(target) in ("link", "tab")
+        for write in step.outcome.writes:
+            if write in counted and is_resumed:
+                yield write, drafted
+            elif write not in counted and not is_resumed and any(held_in(write.describe(in_full=True), typed)):
+                drafted = drafted | {name for name, _ in write.fields}
+        is_resumed = bool(drafted) if step.outcome.loaded else is_resumed
 
 
 def _drafts(sent: Sequence[_Sent], policy: WritePolicy) -> Iterator[Noise]:
