@@ -62,7 +62,7 @@ class Careful:
 
     def run(self, script: Callable[[Careful], str]) -> str:
         """The script may be run several times, so it asks `may_have_sent` before each write."""
-        start = self.page.url
+        start = self.page.url.partition("#")[0]  # with a fragment, going there would load nothing
         for starts in range(STARTS if self.defences.start_again else 1):
             if starts:  # not a reload, which could send a form again
                 self._typed.clear()

@@ -41,7 +41,7 @@ def _deployed_nodes() -> list[str]:
 def _add_comment(agent: Habits, count: int = 1) -> None:
     page = agent.page
     search = page.locator("#red-ui-type-search-input")
-    agent.wait_for(_tab(agent))
+    _wait_for_the_saved_flow(agent)
     canvas, place = page.locator("#red-ui-workspace-chart"), {"x": 200, "y": 100 * count}
     agent.click_at(canvas, until=search, position=place, modifiers=["ControlOrMeta"])
     agent.fill(search, "comment")
@@ -54,8 +54,14 @@ def _add_comment(agent: Habits, count: int = 1) -> None:
 
 def _deploy(agent: Habits, count: int) -> None:
     page = agent.page
-    saved = page.locator("#red-ui-header-button-deploy.disabled")
-    agent.send(WRITE, page.locator("#red-ui-header-button-deploy"), until=saved)
+    # The button is disabled while the request is out too, so only the message says that it worked.
+    agent.send(WRITE, page.locator("#red-ui-header-button-deploy"), until=page.get_by_text("Successfully deployed"))
+
+
+def _wait_for_the_saved_flow(agent: Habits) -> None:
+    """The canvas also draws what was never deployed."""
+    agent.wait_for(_tab(agent))
+    agent.wait_for(agent.page.locator("#red-ui-header-button-deploy.disabled"))
 
 
 def _tab(agent: Habits):
@@ -63,6 +69,7 @@ def _tab(agent: Habits):
 
 
 def _is_deployed(agent: Habits) -> bool:
+    _wait_for_the_saved_flow(agent)
     return agent.sees(agent.page.locator(".red-ui-flow-node-label", has_text="comment"), once=_tab(agent))
 
 
