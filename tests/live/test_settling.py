@@ -105,6 +105,16 @@ def test_a_page_that_reloads_before_it_is_ever_still_is_read(visit, monkeypatch)
     assert last_text(driver) == "Reconnecting"
 
 
+def test_the_end_of_a_pulse_changes_no_hash(visit):
+    driver = visit("""<b style="animation: pulse 30s 3">New</b>
+        <style>@keyframes pulse { to { background-color: red } }</style>""")
+    pulsing = driver.screen_hash()
+    driver.page.evaluate("document.getAnimations()[0].finish()")
+    assert driver.screen_hash() == pulsing
+    driver.page.evaluate("document.querySelector('b').style = 'background-color: blue'")
+    assert driver.screen_hash() != pulsing
+
+
 def test_a_passing_class_changes_no_hash(visit):
     page = """<style>.flash { color: red }</style><button onfocus="%s">Go</button>"""
     flash = "this.classList.add('flash'); setTimeout(() => this.classList.remove('flash'), 200)"

@@ -223,7 +223,12 @@
   for (const [rule, selector] of hovering) rule.selectorText = selector.replace(/(?<!\\):hover/g, ":not(*)");
   skipNewTransitions();
 
-  const moving = [...running].filter((each) => each.playState === "running" && each.effect?.target).map((each) => each.effect);
+  // A badge that pulses a few times stops at a moment that no step decides, so it counts as moving until it is restyled.
+  const playing = [...running].filter((each) => each.playState === "running" && each.effect?.target);
+  const pulsed = (volo.pulses ?? []).filter((each) => each.playState === "finished" && each.effect?.target?.isConnected);
+  const isPulse = (each) => each instanceof CSSAnimation && each.effect.getTiming().iterations > 1 && !/forwards|both/.test(each.effect.getTiming().fill);
+  volo.pulses = [...pulsed, ...playing.filter(isPulse)];
+  const moving = [...pulsed, ...playing].map((each) => each.effect);
   const family = (name) => name.match(/^[a-z]*/)[0]; // borderTopColor and border-color are both "border"
   const animated = moving.map((effect) => [effect.target, effect.getKeyframes().flatMap(Object.keys).map(family)]);
   // Each distinct row and style of a document is sent once, and from then on by its number.
