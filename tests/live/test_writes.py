@@ -153,3 +153,12 @@ def test_a_form_that_a_script_empties_and_marks_was_not_refused(visit, then, lan
     driver.type("input", "hello")
     driver.click("button")
     assert [write.landed for write in writes(driver)] == [landed]
+
+
+def test_a_frame_that_shares_the_pages_storage_adds_no_write(visit):
+    driver = visit("""<iframe srcdoc="Chat"></iframe><button onclick="localStorage.cart = 'mug'">Add</button>
+        <script>setTimeout(() => (localStorage.tidied = "yes"), 20000)</script>""")
+    driver.click("button")
+    driver.page.evaluate("window[Symbol.for('volo')].runOut()")
+    assert driver.page.evaluate("localStorage.tidied") == "yes"
+    assert [write.path for write in writes(driver)] == ["cart"]

@@ -56,6 +56,8 @@ class StorageWatch:
             return ()
         earlier = {origin_of(view.data["url"]): view.data for view in reversed(before.root.family())}
         later = {origin_of(view.data["url"]): view.data for view in reversed(after.root.family())}
+        # A frame with no address of its own sees its parent's storage, so one change may show in several.
+        chores = [chore for each in (before, after) for view in each.root.family() for chore in view.data["chores"]]
         messages = []
         for origin in sorted(earlier.keys() & later.keys()):
             same_document = earlier[origin]["document"] == later[origin]["document"]
@@ -71,12 +73,12 @@ class StorageWatch:
             witnesses = [later[origin]] if same_document else [earlier[origin], later[origin]]
             if theirs := [key for data in witnesses for key in data.get("storedElsewhere", ())]:  # an unrecorded tab's
                 old, new = ({**each, "localStorage": _without(each["localStorage"], theirs)} for each in (old, new))
-            for area, key, value in (chore for data in witnesses for chore in data["chores"]):
+            for area, key, value in chores:
                 if new.get(area, {}).get(key) == value:
                     old = old | {area: old[area] | {key: value}}
             if old != new:
                 messages += self._changes(map_text(old, self._scrub), map_text(new, self._scrub), shown, cause)
-        return tuple(messages)
+        return tuple(dict.fromkeys(messages))
 
     def _changes(self, before: Storage, after: Storage, shown: Screen, cause: Cause) -> list[Message]:
         if new := set(_WORD.findall(repr(after))) - set(_WORD.findall(repr(before))):
