@@ -15,16 +15,20 @@ from pathlib import Path
 from timeit import timeit
 from typing import Any
 
+import msgpack
 from measuring import VOLO, command_seconds, seconds_and_megabytes, spread, timed
 from playwright.sync_api import Browser, Locator, sync_playwright
 from recorded_flows import FLOWS, ROOT, Flow, copy_of_task
 
 from volo_computeruse import ComputerUseReplayServer, PlaywrightDriver, Recording
 from volo_computeruse.config.task import Task
+from volo_computeruse.core.tree import Tree
 from volo_computeruse.live.launch import launch_options
 from volo_computeruse.runner.plan import CLEAN_RUN
 from volo_computeruse.runner.settings import Settings
 from volo_computeruse.runner.user_code import load_callable
+from volo_computeruse.store.limits import MAX_UNPACKED_BYTES
+from volo_computeruse.store.unpack import decompress, uncollected
 from volo_computeruse.workers.job import Job
 from volo_computeruse.workers.supervisor import Worker
 
@@ -36,6 +40,7 @@ ROWS = (
     ("Recording, against hash-only recording", "recorded", "hash-only", "s"),
     ("HAR replay, against the script offline", "HAR replay", "offline", "s"),
     ("HAR replay, against a first offline run with its loading", "HAR replay", "offline afresh", "s"),
+    ("The same, if all but unpacking, the trees and a warm run were free", "HAR replay", "offline floor", "s"),
     ("`server.step`, against a dictionary", "step", "lookup", "µs"),
     ("`volo gate --jobs 2`, against one live run of its agent", "gate", "live run", "s"),
     ("`replay: browser`, against a live run of volo's", "in browser", "on the site", "s"),
@@ -135,6 +140,14 @@ class Contest:
             for each in events:
                 table[each.kind, each.target, each.value, each.screen]
 
+        searched = {screen.identity.detail: screen for screen in Recording.load(self.file).reference.screens()}
+
+        def unavoidable() -> None:
+            """The file unpacked with no checks, and the tree of each screen but the last, which no step searches."""
+            with uncollected():
+                msgpack.unpackb(decompress(self.file.read_bytes(), MAX_UNPACKED_BYTES))
+                [Tree(screen.nodes) for screen in list(searched.values())[:-1]]
+
         figures = {
             "offline afresh": timed(lambda: self.play(load().page())),
             "offline": timeit(lambda: self.play(server.page()), number=20) / 20,
@@ -142,7 +155,7 @@ class Contest:
             "lookup": timeit(lookups, number=1000) * 1000 / len(events),
         }
         assert not server.gaps, server.gaps[0]
-        return figures
+        return figures | {"offline floor": timed(unavoidable) + figures["offline"]}
 
 
 def browser_replay(name: str, base_url: str, folder: Path, rounds: int) -> dict[str, list[float]]:

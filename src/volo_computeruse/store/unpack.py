@@ -14,6 +14,8 @@ from ..core.errors import RecordingError
 from . import limits
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_MOST_VALUES_IN_A_BYTE = 8
+"""An empty list in a map. A file that is small enough need not be counted."""
 
 
 def compress(data: bytes, level: int) -> bytes:
@@ -68,10 +70,11 @@ def unpack(data: bytes) -> Any:
     try:
         walker = msgpack.Unpacker(BytesIO(data), max_buffer_size=len(data) + 1)
         walker.skip()  # room is made for a list when its length is read, so first see that the lengths are true
+        hook = count if len(data) * _MOST_VALUES_IN_A_BYTE > limits.MAX_VALUES else None
         return msgpack.unpackb(
             data,
-            list_hook=count,
-            object_hook=count,
+            list_hook=hook,
+            object_hook=hook,
             ext_hook=refuse_extension,
             max_array_len=limits.MAX_LIST,
             max_map_len=limits.MAX_LIST,
