@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from pydantic import JsonValue
-
 from ..core.environment import DEFAULT_TIMEOUT, DialogHandler, StepListener
 from ..core.errors import VoloError
 from ..core.events import STOPPED, ActionEvent, Failure, Outcome, WatchedAction
@@ -16,28 +14,22 @@ from ..core.script_values import from_json, to_json
 from ..core.signals import RouteHandler, Signal
 from ..core.trouble import RELEASED, Trouble
 from ..core.urls import origin_of, relative_to
-from ..store.contents import Frame
 from ..store.recorder import ScreenRecorder
-from ..store.recording import Step
-from ..store.secrets import without_secrets
-from ..writes.reader import WriteReader
 from . import context_calls
 from .capture import Capture, install_script
-from .credentials import CredentialWatch
 from .current_screen import CurrentScreen
-from .details import Details
 from .perform import perform
 from .playwright_calls import as_failure, browser_error, done
 from .presses import PressWatch
 from .request_trouble import RequestTrouble
-from .sent import MessageWatch, Sent
-from .settle import Glimpse, Settler
+from .sent import MessageWatch
+from .settle import Settler
+from .steps import WAIT, Steps
 from .tabs import Tabs
 from .traffic import RequestWatch, Traffic
 from .waits import Waits
 
 Performer = Callable[[ActionEvent], Awaitable[None]]
-_WAIT = ActionEvent(kind="wait")
 
 
 class LiveEnvironment:
@@ -67,17 +59,24 @@ class LiveEnvironment:
         self._settler = Settler(self.tabs, self.traffic, masks, self._place, ready)
         self.current = CurrentScreen(self.tabs, self._settler, recorder.redactor, origin, known, pictures=pictures)
         self._messages = MessageWatch(self.tabs, self.traffic, self.current, recorder.redactor.text, clock_lag)
-        self._reader, self._credentials = WriteReader(), CredentialWatch(recorder)
         self._waits = Waits(self._settler)
         self._recorder, self._skip_idle_time, self._started = recorder, skip_idle_time, False
         self._news: list[Outcome] = []
-        self._passing: list[Screen] = []
         self.calls = context_calls.Calls(self.tabs, self.traffic, recorder.redactor.secrets.named, self._watch)
-        self._details = Details(self.calls.signals, recorder, self._credentials)
-        self._signals: list[Signal] = []
-        self._quiet_wait: Step | None = None
+        self._steps = Steps(
+            recorder,
+            self.tabs,
+            self.traffic,
+            self._settler,
+            self.current,
+            self._messages,
+            self.calls,
+            self._waits,
+            trouble,
+        )
         self._performer: Performer | None = None
         self._notices_loads, self._is_acting = True, False
+        self._steps.listener = lambda screen, outcome: self.listener(screen, outcome) if self.listener else None
         self.listener: StepListener | None = None
         self.presses: PressWatch | None = None
 
@@ -97,15 +96,13 @@ class LiveEnvironment:
         return news
 
     def take_passing(self) -> Sequence[Screen]:
-        passing, self._passing = self._passing, []
-        return passing
+        return self._steps.take_passing()
 
     def answer_dialogs(self, handler: DialogHandler | None) -> None:
         self.tabs.dialog_handler = handler
 
     def take_signals(self) -> Sequence[Signal]:
-        signals, self._signals = self._signals, []
-        return signals
+        return self._steps.take_signals()
 
     def answer_routes(self, handler: RouteHandler) -> None:
         self.calls.router.handler = handler
@@ -129,7 +126,9 @@ class LiveEnvironment:
 
     def observe_if_idle(self) -> Screen | None:
         """The last look again, if the page had nothing pending then, and has not been heard from since."""
-        is_idle = self.current.capture and self._due() is None and not (self.traffic.unreported or self.tabs.has_news)
+        is_idle = (
+            self.current.capture and self._steps.due() is None and not (self.traffic.unreported or self.tabs.has_news)
+        )
         if not is_idle or self.tabs.opening or len(self.tabs.open) != 1 or len(self.screen.tabs) != 1:
             return None
         self._waits.looks += 1
@@ -139,7 +138,7 @@ class LiveEnvironment:
         if action.trouble.name == RELEASED:
             return await self._release()
         if action.call == "detail":
-            return await self._details.read(action)
+            return await self._steps.details.read(action)
         if action.element is None and not isinstance(
             action, WatchedAction
         ):  # with an element, the caller has just looked
@@ -153,9 +152,9 @@ class LiveEnvironment:
         with self._troubled(action):
             seen, came_of_it = await self._perform(action, timeout)
         if not (under := action.trouble.name):
-            return await self._record(action, event, seen, came_of_it)
+            return await self._steps.record(action, event, seen, came_of_it)
         came_of_it = replace(came_of_it, troubled=bool(self._trouble and self._trouble.has_struck))
-        return await self._record(
+        return await self._steps.record(
             action, event.model_copy(update={"trouble": Trouble()}), seen, came_of_it, under=under
         )
 
@@ -172,11 +171,11 @@ class LiveEnvironment:
             await self.observe()  # so that the whole delay was watched
         if not (self._trouble and self._trouble.is_holding):
             return Outcome()
-        self._note_quiet()
+        self._steps.note_quiet()
         self._trouble.release()
-        with self._troubled(_WAIT):
+        with self._troubled(WAIT):
             seen = await self._settler.settle()
-        return await self._record(None, _WAIT, seen, Outcome(), seconds=0, under=RELEASED)
+        return await self._steps.record(None, WAIT, seen, Outcome(), seconds=0, under=RELEASED)
 
     async def _perform(self, action: ActionEvent, timeout: float) -> tuple[Capture | None, Outcome]:
         failure = result = None
@@ -209,41 +208,25 @@ class LiveEnvironment:
         return seen, replace(answer, failure=failure, value=value, image=image, pressed=tuple(pressed))
 
     async def refuse(self, action: ActionEvent, failure: Failure) -> None:
-        event = self._recorder.redactor.action(action, None)
-        self._add(event, self.current.stored, self._recorder.redactor.outcome(Outcome(failure=failure)), refused=True)
+        self._steps.refuse(action, failure)
 
     async def wait(self, seconds: float) -> Outcome:
         began = self._waits.begin(seconds)
         while not (outcome := await self._notice_change(None)) and (left := began + seconds - self.now) > 0:
-            is_idle = self._skip_idle_time and self._due() is None
+            is_idle = self._skip_idle_time and self._steps.due() is None
             await self._waits.pause(began, left, is_idle=is_idle, is_closed=not self.tabs.open)
         # Replay shows a change at once, and then needs the rest of a wait that we spent on settling.
         if outcome is None or self.now >= began + seconds:
-            self._note_quiet()
+            self._steps.note_quiet()
         return outcome or Outcome()
 
     async def _end(self, action: ActionEvent) -> Outcome:
-        """Only what the timers send is kept. The agent never saw what they show."""
         self._recorder.episode.captured |= {"end"}
-        if self._recorded_due() is None and self._due() is None:
+        if self._steps.recorded_due() is None and self._steps.due() is None:
             return Outcome()
         self.answer_dialogs(None)
         await perform(action, self.tabs, self.current.handle_for, DEFAULT_TIMEOUT)
-        sent = await self._take(action, await self._settler.settle())
-        outcome = Outcome(messages=sent.outcome(self.screen).messages, routed=self.calls.router.take())
-        self._credentials.in_signals(outcome)
-        return self._conclude(action, self.current.stored, outcome, due=None)
-
-    def _note_quiet(self) -> None:
-        """That nothing came of waiting is worth keeping only if something was pending."""
-        steps, seconds = self._recorder.episode.steps, self._waits.stood()
-        if (due := self._recorded_due()) is not None:
-            if steps and steps[-1] is self._quiet_wait and self._cycle() <= self._quiet_wait.cycle:
-                steps[-1] = self._quiet_wait = replace(self._quiet_wait, seconds=seconds)
-            else:
-                self._quiet_wait = self._add(
-                    _WAIT, self.current.stored, Outcome(), seconds=seconds, due=due, cycle=self._cycle()
-                )
+        return await self._steps.end(action, await self._settler.settle())
 
     async def _notice_change(self, looks: int | None, *, afresh: bool = False) -> Outcome | None:
         """Record whatever the page has done by itself since the last look."""
@@ -253,7 +236,7 @@ class LiveEnvironment:
         seen = await self._settler.glance(None if afresh else self.current.capture)
         tabs_changed = self.tabs.has_news or len(self.tabs.open) != len(self.screen.tabs)
         # What a timer did may not show, and an agent that did not wait for it must not get the benefit.
-        outlasted_the_timers = looks is None and self._recorded_due() and seen and seen.due is None
+        outlasted_the_timers = looks is None and self._steps.recorded_due() and seen and seen.due is None
         has_news = tabs_changed or outlasted_the_timers or self._messages.has_news(seen)
         has_news = has_news or (looks is None and self.calls.has_news)  # or a page that logs on would let no look end
         if not has_news and await self.current.keep_if_same(seen):
@@ -263,7 +246,7 @@ class LiveEnvironment:
         seen = await self._settler.settle()
         if self.current.is_new_document(seen) and not self._notices_loads:
             return None
-        outcome = await self._record(None, _WAIT, seen, Outcome(), seconds=stood, looks=looks, late=late)
+        outcome = await self._steps.record(None, WAIT, seen, Outcome(), seconds=stood, looks=looks, late=late)
         # Replay shows the change at once, so the time that we took over it belongs to the next wait.
         self._waits.restart(since=noticed)
         return outcome
@@ -273,11 +256,7 @@ class LiveEnvironment:
         page = self.tabs.current.page
         self.current.note_address(page.url)
         await done(page.context.add_init_script(install_script()))  # so that a new tab is watched from its first script
-        seen = await self._settler.settle()
-        await self._take(None, seen)
-        await self._keep(seen)
-        self._recorder.begin(self.current.stored, self._due())
-        self._recorder.episode.origin = self.current.origin  # a known screen keeps the address that the site had then
+        await self._steps.begin(await self._settler.settle())
 
     async def _watch(self, context: Any) -> None:
         """A further one."""
@@ -285,113 +264,9 @@ class LiveEnvironment:
         self._settler.watch(context)
         await done(context.add_init_script(install_script()))
 
-    async def _record(
-        self, action: ActionEvent | None, event: ActionEvent, seen: Capture | None, result: Outcome, **timing: Any
-    ) -> Outcome:
-        """`event` is the action without its secrets."""
-        before, tab = self.current.stored, self.screen.tab
-        loaded = self.tabs.current.id == tab and self.current.is_new_document(seen)
-        sent = await self._take(action, seen, loaded=loaded)
-        self.calls.documents |= {
-            each.page: each.response for each in sent.exchanges if each.is_for_tab and each.response
-        }
-        dialogs = self.tabs.take_dialogs()
-        call = action.call if action else ""
-        signals = () if action and action.asks_for_history else self.calls.signals.take()
-        heard = replace(result, signals=result.signals or signals, routed=self.calls.router.take())
-        self._credentials.in_result(call, heard, [each.message for each in dialogs])
-        shown, glimpses = self.screen, self._settler.passing if seen else []
-        for glimpse in glimpses:
-            self._credentials.on_page(glimpse.seen)
-        screens = [await self.current.in_passing(glimpse.seen) for glimpse in glimpses]
-        if loaded:
-            self._recorder.redactor.new_document()
-            if self._trouble and not result.troubled:
-                self._trouble.release()
-        await self._keep(seen)
-        timing |= self._timeline(shown, glimpses, screens, timing.get("seconds"))
-        if action and call:  # sending a value may have shown it to be a credential, which has another stand-in
-            event = self._recorder.redactor.action(action, None)
-        event = without_secrets(event, self._recorder.redactor.secrets)
-        outcome = replace(sent.outcome(self.screen), failure=result.failure, value=result.value, image=result.image)
-        outcome = replace(outcome, pressed=result.pressed, troubled=result.troubled)
-        if seen and self.tabs.current.id != tab:  # a new tab's document was loaded before it could be watched
-            outcome = replace(outcome, status=seen.root.data["status"])
-        outcome = replace(outcome, dialogs=dialogs, downloads=await self.tabs.take_downloads())
-        if action and context_calls.changes_later_pages(action):
-            outcome = replace(outcome, changed_state=True)
-        kept = self._recorder.redactor.calls.result(call, result.value)
-        headers = result.headers or outcome.headers
-        outcome = replace(outcome, value=kept, headers=headers, signals=heard.signals, routed=heard.routed)
-        self._details.note(heard.signals)
-        self._signals += signals
-        return replace(self._conclude(event, before, outcome, **timing), value=result.value, signals=result.signals)
-
-    def _timeline(
-        self, before: Screen, glimpses: Sequence[Glimpse], screens: Sequence[tuple[Screen, Screen]], stood: float | None
-    ) -> dict[str, Any]:
-        """A step's fields for its passing frames. All of a wait's are at the time for which the screen `stood`."""
-        hashes = [*(stored.hash for _, stored in screens), self.current.stored.hash]
-        kept = [at for at in range(len(screens)) if hashes[at] != hashes[at + 1]]
-        self._passing = [before, *(screens[at][0] for at in kept)] if kept else []
-        if not kept:
-            return {}
-        times = [glimpses[at].seconds if stood is None else stood for at in kept]
-        frames = tuple(Frame(time, screens[at][1], glimpses[at].answered) for time, at in zip(times, kept, strict=True))
-        if stood is not None:
-            return {"passing": frames}
-        return {"passing": frames, "returns": 0, "seconds": max(self._settler.seconds, times[-1])}
-
-    def _conclude(self, event: ActionEvent, before: Screen, outcome: Outcome, **timing: Any) -> Outcome:
-        stored = self._reader.read(event, before, self.current.stored, self._recorder.redactor.outcome(outcome))
-        self._add(event, before, stored, **timing)
-        if self.listener:
-            self.listener(self.current.stored, stored)
-        return replace(outcome, messages=stored.messages, writes=stored.writes, routed=())
-
-    async def _take(self, action: ActionEvent | None, seen: Capture | None, *, loaded: bool = False) -> Sent:
-        """The page goes first, since it shows which values are rows to pick from."""
-        self._credentials.on_page(seen)
-        sent = await self._messages.take(action, seen, loaded=loaded)
-        self._credentials.in_traffic(sent)
-        return sent
-
-    async def _keep(self, seen: Capture | None) -> None:
-        """Make what was seen the current screen."""
-        await self.current.keep(seen)
-        self._waits.restart()
-
-    def _add(self, event: ActionEvent, before: Screen, outcome: Outcome, **details: Any) -> Step:
-        after = self.current.stored
-        event = event.model_copy(update={"screen": before.hash, "screen_after": after.hash})
-        details = {"due": self._due(), **details}
-        self._recorder.add(step := Step(event, result_of(outcome), after, outcome, **details))
-        return step
-
     def _place(self, url: str) -> str:
         episode = self._recorder.episode
         done_so_far = sum(step.event.is_step for step in episode.steps) - episode.opened
         step = done_so_far + self._is_acting
         address = self._recorder.redactor.text(re.split("[?#]", relative_to(origin_of(url), url))[0])[:100]
         return f"{address} at {f'step {step}' if step > 0 else 'the start'}"
-
-    def _due(self) -> float | None:
-        return 0.0 if self.traffic.is_open else self.current.capture.due if self.current.capture else None
-
-    def _cycle(self) -> float:
-        cycles = [view.data["cycle"] for view in self.current.capture.root.family()] if self.current.capture else []
-        return 0 if None in cycles else max(cycles, default=0)
-
-    def _recorded_due(self) -> float | None:
-        episode = self._recorder.episode
-        return episode.steps[-1].due if episode.steps else episode.due
-
-
-def result_of(outcome: Outcome) -> JsonValue:
-    if outcome.failure:
-        return {
-            "ok": False,
-            "error": "TimeoutError" if outcome.failure.timeout else "Error",
-            "message": outcome.failure.message,
-        }
-    return {"ok": True} if outcome.value is None else {"ok": True, "value": to_json(outcome.value)}

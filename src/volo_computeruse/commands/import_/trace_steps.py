@@ -18,8 +18,8 @@ from ...core.screen import Screen
 from ...core.tree import Flag, Node
 from ...core.urls import origin_of, relative_to
 from ...core.volatile import without_tokens
-from ...live.environment import result_of
 from ...live.messages import message_of, page_headers
+from ...live.steps import result_of
 from ...live.traffic import Exchange
 from ...page import forms
 from ...redaction import credentials, issued
