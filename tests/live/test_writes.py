@@ -162,3 +162,10 @@ def test_a_frame_that_shares_the_pages_storage_adds_no_write(visit):
     driver.page.evaluate("window[Symbol.for('volo')].runOut()")
     assert driver.page.evaluate("localStorage.tidied") == "yes"
     assert [write.path for write in writes(driver)] == ["cart"]
+
+
+def test_the_browsers_error_page_has_not_emptied_a_blank_frames_storage(visit):
+    driver = visit("""<iframe></iframe><a href="/next">Next</a><script>localStorage.cart = "mug"</script>""")
+    driver.page.route("**/next", lambda route: route.abort())
+    driver.click("a")
+    assert driver.page.url.startswith("chrome-error:") and not writes(driver)

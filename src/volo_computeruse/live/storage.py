@@ -61,6 +61,8 @@ class StorageWatch:
         messages = []
         for origin in sorted(earlier.keys() & later.keys()):
             same_document = earlier[origin]["document"] == later[origin]["document"]
+            if not (origin or same_document or later[origin]["url"].startswith("file:")):
+                continue  # such as a blank frame, and then the browser's error page
             old = earlier[origin]["storage"]
             new = later[origin]["storage" if same_document or tab_closed else "storageAtStart"]
             if same_document or not later[origin]["deposits"]:  # these cannot be read as a document starts
