@@ -33,3 +33,8 @@ def test_drawn_pages_read_as_in_chromium(shared_tab, random):
 def test_drawn_pages_have_playwrights_snapshot(shared_tab, random, mode, depth):
     live, offline = Oracle(shared_tab, drawing.page(random)).snapshots(mode=mode, depth=depth)
     assert offline == live
+
+
+def test_text_with_no_box_of_its_own_in_closed_details(shared_tab):
+    page = "<details><div><span role=button style=display:contents>Save</span></div></details>"
+    assert Oracle(shared_tab, page).read_differences() == []

@@ -1,10 +1,12 @@
 """Two runs have equal writes just when they did the same to the site."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
 from tests.support.site import Reply
+from volo_computeruse.core.errors import Error
 
 MUG, TV = "3f2b8c1e-5a47-4d9b-9c3e-7e1a2b6d4f80", "a91d4e72-0c3b-4f68-8b15-d2c7e9f03a64"
 JSON = "JSON.stringify({amount: amount.value})"
@@ -131,7 +133,8 @@ def test_a_popup_that_stores_a_choice_and_closes(visit):
     driver = visit({"/": "<button onclick=\"window.open('/pick')\">Choose</button>", "/pick": pick})
     with driver.page.expect_popup() as popup:
         driver.page.click("button")
-    popup.value.click("button")
+    with suppress(Error):  # Playwright raises if the tab closes before it hears that the click is over
+        popup.value.click("button")
     driver.page.wait_for_timeout(100)
     assert [write.describe() for write in writes(driver)] == ["localStorage store Leeds"]
 

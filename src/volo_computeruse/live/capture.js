@@ -104,7 +104,9 @@
     const element = unshadowed(node), tag = element.localName, computed = getComputedStyle(node), state = [];
     unrendered ||= computed.display !== "contents" && !element.checkVisibility() && !element.closest("select");
     const box = unrendered ? new DOMRect() : element.getBoundingClientRect();
-    let flags = unrendered ? Flag.UNRENDERED : isVisible(element, computed, box) ? Flag.VISIBLE : 0;
+    let flags = unrendered ? Flag.UNRENDERED : 0;
+    // To Playwright, an element with no box of its own is visible if its text was laid out, even in closed details.
+    if ((!unrendered || computed.display === "contents") && isVisible(element, computed, box)) flags |= Flag.VISIBLE;
     let value = "";
     if (node === focused && node !== document.body) flags |= Flag.FOCUSED;
     if (volo.staged.has(node)) flags |= Flag.STAGED;
