@@ -5,6 +5,7 @@ Each part's wall time is taken without that of the parts inside it, and is shown
 
 import argparse
 import inspect
+import os
 import tempfile
 import time
 from collections import Counter
@@ -24,6 +25,7 @@ from volo_computeruse.live.launch import launch_options
 from volo_computeruse.runner.plan import CLEAN_RUN
 from volo_computeruse.runner.runner import Runner
 from volo_computeruse.runner.settings import Settings
+from volo_computeruse.runner.site import GIVEN_VARIABLES
 
 PARTS = {
     "The actions themselves": (environment, "perform"),
@@ -71,6 +73,7 @@ def recording(flow: str, url: str, folder: Path, rounds: int) -> dict[str, list[
 def browser_replay(flow: str, url: str, folder: Path, rounds: int) -> dict[str, list[dict[str, float]]]:
     path = copy_of_task(flow, folder, replay="browser", scenarios=["clean"])
     command_seconds(*VOLO, "record", path, "--base-url", url)
+    GIVEN_VARIABLES.update(os.environ)  # the site has made up its passwords since volo was imported
     (runner := Runner(Task.load(path, base_url=url), Settings())).prepare(live=True)
     live, replayed = [], []
     for _ in range(rounds + 1):
