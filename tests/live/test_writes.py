@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 
 import pytest
+from playwright.sync_api import Error
 
 from tests.support.site import Reply
-from volo_computeruse.core.errors import Error
 
 MUG, TV = "3f2b8c1e-5a47-4d9b-9c3e-7e1a2b6d4f80", "a91d4e72-0c3b-4f68-8b15-d2c7e9f03a64"
 JSON = "JSON.stringify({amount: amount.value})"
