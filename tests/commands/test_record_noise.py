@@ -330,7 +330,14 @@ def test_what_the_site_stamps_on_a_draft_is_learned_once_it_is_opened_again(task
     def stamps(again):
         return [(each.name, each.part) for each in learned(task, saving(), again).noise if each.place == "field"]
 
+    def following_a_link(*shown):
+        page = screen("Draft")
+        page = page.changed(nodes=(*page.nodes, Node(3, "a", attrs=(("href", "#"),)), *shown))
+        click = ActionEvent(kind="click", target="a", element="html/body/a")
+        return replace(load, after=page), replace(step("x", screen("Open")), event=click)
+
     load = replace(step("r", screen("Draft")), outcome=Outcome(loaded=True))
+    assert stamps(saving(*following_a_link(), folder="main", revision="7"))
     stamped = saving(load, folder="main", revision="7")
     assert stamps(stamped) == [("folder", "main"), ("revision", "")]
     assert not excess(task, saving(), stamped, saving(load, folder="main", revision="8"))
@@ -340,6 +347,7 @@ def test_what_the_site_stamps_on_a_draft_is_learned_once_it_is_opened_again(task
         saving(load, folder="main"),
         saving(load, text="pen", folder="main", revision="7"),
         saving(load, step("x", screen("Filed")), folder="main", revision="7"),
+        saving(*following_a_link(Node(3, "textarea", "mug")), folder="main", revision="7"),
         saving(load, drafted={"folder": "main"}, folder="main", revision="7"),
     ):
         assert not stamps(doubtful)

@@ -6,8 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...core.noise import BY_ITSELF, Noise
+from ...core.screen import Screen
+from ...core.tree import Flag
 from ...core.writes import Write, WritePolicy
 from ...dom.aria.roles import role
+from ...dom.text import wording
 from ...store.incidental import TYPING
 from ...store.recording import Episode
 from ...writes.names import names_a_write, words_of
@@ -157,8 +160,8 @@ def _stamps(run: Episode, reference: Episode, deeds: Sequence[_Sent], policy: Wr
 
 
 def _resumed(run: Episode, reference: Episode, policy: WritePolicy) -> Iterator[tuple[Write, set[str]]]:
-    """Each write that follows a draft, a load, and then only links and the reference's own actions. With it come
-    the names of all that was drafted before that load."""
+    """Each write that follows a draft, a load, links that lead to the editor, and the reference's own actions. With
+    it come the names of all that was drafted before that load."""
     typed = {step.event.value for step in run.steps if step.event.kind in TYPING and step.event.value.strip()}
     usual = {step.event.describe() for step in reference.steps}
     drafted, is_resumed = set[str](), False
@@ -166,13 +169,19 @@ def _resumed(run: Episode, reference: Episode, policy: WritePolicy) -> Iterator[
         event, counted = step.event, policy.counted(step.outcome.writes)
         if event.is_step and event.kind not in _LEAVES_THE_FIELD_ALONE and event.describe() not in usual:
             target = screen.tree.at(event.element) if event.kind == "click" else None
-            is_resumed &= target is not None and role(target) in ("link", "tab")
+            is_resumed &= target is not None and role(target) in ("link", "tab") and not _is_editing(screen, typed)
         for write in step.outcome.writes:
             if write in counted and is_resumed:
                 yield write, drafted
             elif write not in counted and not is_resumed and any(held_in(write.describe(in_full=True), typed)):
                 drafted = drafted | {name for name, _ in write.fields}
         is_resumed = bool(drafted) if step.outcome.loaded else is_resumed
+
+
+def _is_editing(screen: Screen, typed: set[str]) -> bool:
+    """A link beside the open draft may change it, as "Make public" does."""
+    editors = (each for each in screen.tree.elements if each.is_text_field or each.has(Flag.CONTENT_EDITABLE))
+    return any(any(held_in(each.value or wording(each), typed)) for each in editors)
 
 
 def _drafts(sent: Sequence[_Sent], policy: WritePolicy) -> Iterator[Noise]:
