@@ -36,5 +36,6 @@ def test_drawn_pages_have_playwrights_snapshot(shared_tab, random, mode, depth):
 
 
 def test_text_with_no_box_of_its_own_in_closed_details(shared_tab):
-    page = "<details><div><span role=button style=display:contents>Save</span></div></details>"
-    assert Oracle(shared_tab, page).read_differences() == []
+    page = "<details role=heading><slot style=display:inline-block><slot role=combobox>Save</slot></slot></details>"
+    live, offline = Oracle(shared_tab, page).snapshots(mode="ai")
+    assert offline == live
