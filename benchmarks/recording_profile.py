@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from measuring import VOLO, command_seconds, spread, timed
+from measuring import VOLO, command_seconds, spread
 from playwright.sync_api import sync_playwright
 from recorded_flows import FLOWS, copy_of_task
 from speed import Contest
@@ -75,11 +75,17 @@ def browser_replay(flow: str, url: str, folder: Path, rounds: int) -> dict[str, 
     command_seconds(*VOLO, "record", path, "--base-url", url)
     GIVEN_VARIABLES.update(os.environ)  # the site has made up its passwords since volo was imported
     (runner := Runner(Task.load(path, base_url=url), Settings())).prepare(live=True)
+
+    def seconds(*, live: bool) -> float:
+        began, run = time.perf_counter(), runner.run(CLEAN_RUN, live=live)
+        assert run.outcome == "pass", run.reason
+        return time.perf_counter() - began
+
     live, replayed = [], []
     for _ in range(rounds + 1):
-        whole = timed(lambda: runner.run(CLEAN_RUN, live=True))
+        whole = seconds(live=True)
         live.append(parts_of(whole, whole))
-        replayed.append(parts_of(timed(lambda: runner.run(CLEAN_RUN)), whole))
+        replayed.append(parts_of(seconds(live=False), whole))
     return {"The live run": live[1:], "`replay: browser`, against it": replayed[1:]}
 
 

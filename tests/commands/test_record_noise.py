@@ -44,6 +44,10 @@ def timed(message):
     return replace(message, cause="timer")
 
 
+def put(path, method="PUT", **values):
+    return replace(post(path, **values), method=method)
+
+
 def stored(key, value):
     return Message("storage", "localStorage", key, (Field((), value),))
 
@@ -280,9 +284,6 @@ def test_what_the_first_page_sends_as_it_loads_is_no_fault_of_a_run_that_opens_i
 
 
 def test_a_draft_that_is_deleted_and_the_editors_own_state_are_not_the_tasks_writes(task):
-    def put(path, method="PUT", **values):
-        return replace(post(path, **values), method=method)
-
     def saving(*last):
         first = step("n", screen("Form"), put("/open", list="draft"), put("/t/draft", text=""))
         return episode(first, typing(put("/t/draft", text="mug")), step("b", DONE, *last), role="repeat")
@@ -320,9 +321,6 @@ def test_a_revision_that_only_a_reopened_form_names_is_learned_where_the_form_is
 
 
 def test_what_the_site_stamps_on_a_draft_is_learned_once_it_is_opened_again(task):
-    def put(path, method="PUT", **values):
-        return replace(post(path, **values), method=method)
-
     def saving(*between, drafted=None, text="mug", **more):
         last = step("b", DONE, put("/t/note", text=text, **more), put("/t/draft", "DELETE"))
         return episode(typing(put("/t/draft", text="mug", **drafted or {})), *between, last, role="fill")

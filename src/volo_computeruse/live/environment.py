@@ -73,10 +73,10 @@ class LiveEnvironment:
             self.calls,
             self._waits,
             trouble,
+            self._tell_listener,
         )
         self._performer: Performer | None = None
         self._notices_loads, self._is_acting = True, False
-        self._steps.listener = lambda screen, outcome: self.listener(screen, outcome) if self.listener else None
         self.listener: StepListener | None = None
         self.presses: PressWatch | None = None
 
@@ -263,6 +263,10 @@ class LiveEnvironment:
         self.traffic.watch(context)
         self._settler.watch(context)
         await done(context.add_init_script(install_script()))
+
+    def _tell_listener(self, screen: Screen, outcome: Outcome) -> None:
+        if self.listener:
+            self.listener(screen, outcome)
 
     def _place(self, url: str) -> str:
         episode = self._recorder.episode

@@ -43,12 +43,13 @@ class Steps:
         calls: context_calls.Calls,
         waits: Waits,
         trouble: RequestTrouble | None,
+        listener: StepListener,
     ) -> None:
         self._recorder, self._tabs, self._traffic, self._settler = recorder, tabs, traffic, settler
         self._current, self._messages, self._calls, self._waits = current, messages, calls, waits
         self._trouble, self._reader, self._credentials = trouble, WriteReader(), CredentialWatch(recorder)
         self.details = Details(calls.signals, recorder, self._credentials)
-        self.listener: StepListener | None = None
+        self._listener = listener
         self._passing: list[Screen] = []
         self._signals: list[Signal] = []
         self._quiet_wait: Step | None = None
@@ -140,8 +141,7 @@ class Steps:
     def _conclude(self, event: ActionEvent, before: Screen, outcome: Outcome, **timing: Any) -> Outcome:
         stored = self._reader.read(event, before, self._current.stored, self._recorder.redactor.outcome(outcome))
         self._add(event, before, stored, **timing)
-        if self.listener:
-            self.listener(self._current.stored, stored)
+        self._listener(self._current.stored, stored)
         return replace(outcome, messages=stored.messages, writes=stored.writes, routed=())
 
     async def _take(self, action: ActionEvent | None, seen: Capture | None, *, loaded: bool = False) -> Sent:

@@ -56,8 +56,12 @@ def mark_of(unasked: Sequence[Write], asked: Sequence[Write]) -> str | None:
     return f"{BY_ITSELF} with {min(names)}" if names else None
 
 
+def _typed_in(run: Episode) -> set[str]:
+    return {step.event.value for step in run.steps if step.event.kind in TYPING and step.event.value.strip()}
+
+
 def _sent_in(run: Episode, policy: WritePolicy) -> list[_Sent]:
-    typed = {step.event.value for step in run.steps if step.event.kind in TYPING and step.event.value.strip()}
+    typed = _typed_in(run)
     sent, move, is_typing = list[_Sent](), 0, False
     for step in run.steps:
         was_typing = is_typing
@@ -162,8 +166,7 @@ def _stamps(run: Episode, reference: Episode, deeds: Sequence[_Sent], policy: Wr
 def _resumed(run: Episode, reference: Episode, policy: WritePolicy) -> Iterator[tuple[Write, set[str]]]:
     """Each write that follows a draft, a load, links that lead to the editor, and the reference's own actions. With
     it come the names of all that was drafted before that load."""
-    typed = {step.event.value for step in run.steps if step.event.kind in TYPING and step.event.value.strip()}
-    usual = {step.event.describe() for step in reference.steps}
+    typed, usual = _typed_in(run), {step.event.describe() for step in reference.steps}
     drafted, is_resumed = set[str](), False
     for step, screen in zip(run.steps, run.screens(), strict=False):
         event, counted = step.event, policy.counted(step.outcome.writes)
