@@ -98,6 +98,59 @@ def test_an_endless_timer_does_not_hide_a_later_one(visit, short_limit):
     assert last_text(driver).strip() == "Done"
 
 
+LOOP = """<p id=out>Before</p><b id=clock></b><button onclick="loop(12)">Long</button><a onclick="loop(2)">Short</a>
+<script>const loop = (n) => (n ? setTimeout(() => (%s, loop(n - 1)), 100) : (out.textContent = "Done"))</script>"""
+
+
+@pytest.mark.parametrize(
+    ("more", "turn"),
+    [
+        ("", "out.textContent = n"),
+        ("<input id=field>", "field.value = n"),
+        ("<canvas id=chart></canvas>", "chart.getContext('2d').fillRect(n, n, 5, 5)"),
+        ("", "fetch('/')"),
+    ],
+    ids=["text", "value", "drawing", "request"],
+)
+def test_a_loop_that_has_something_to_show_is_awaited(visit, more, turn):
+    driver = visit(more + LOOP % turn)
+    driver.click("button")
+    assert "Done" in last_text(driver)
+
+
+def test_a_loop_that_waits_for_a_reply_is_awaited(visit):
+    page = """<p id=out></p><button onclick="setTimeout(start, 450)">Go</button><script>
+        let reply;
+        const check = () => (reply ? setTimeout(() => (out.textContent = "Done"), 200) : setTimeout(check, 100));
+        const start = () => (fetch("/slow").then(() => (reply = true)), check())</script>"""
+    driver = visit({"/": page, "/slow": Reply(delay=1.2)})
+    driver.click("button")
+    assert "Done" in last_text(driver)
+
+
+@pytest.mark.parametrize(
+    "more", ["", "<script>setInterval(() => (clock.dataset.n += 1), 530)</script>"], ids=["alone", "beside a clock"]
+)
+def test_a_loop_with_nothing_to_show_is_left_like_a_long_timer(live_and_replayed, monkeypatch, more):
+    def agent(page):
+        page.evaluate("loop(25)")
+        at_first = page.inner_text("p")
+        page.wait_for_selector("text=Done")
+        return at_first, page.inner_text("p")
+
+    monkeypatch.setattr(settle, "STILLNESS_LIMIT", 10)
+    assert live_and_replayed(LOOP % "0" + more, agent) == ("Before", "Done")
+
+
+def test_an_idle_loop_that_has_ended_is_awaited_anew(visit):
+    driver = visit(LOOP % "0")
+    driver.click("button")
+    driver.page.wait_for_selector("text=Done")
+    driver.page.evaluate("out.textContent = 'Before'")
+    driver.click("a")
+    assert "Done" in last_text(driver)
+
+
 def test_a_page_that_reloads_before_it_is_ever_still_is_read(visit, monkeypatch):
     monkeypatch.setattr(settle, "STILLNESS_LIMIT", 1.5)
     monkeypatch.setattr(settle, "REQUEST_LIMIT", 4.0)

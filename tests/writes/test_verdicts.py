@@ -221,8 +221,10 @@ def test_a_write_that_json_refused_may_be_corrected(record):
         "setTimeout(() => post('/delete', row), 8000)",
         "const end = Date.now() + 8000, tick = setInterval("
         "() => Date.now() > end && (clearInterval(tick), post('/delete', row)), 1000)",
+        "const end = performance.now() + 8000, tick = (now) => (now > end ? post('/delete', row) : "
+        "requestAnimationFrame(tick)); tick(0)",
     ],
-    ids=["timeout", "countdown"],
+    ids=["timeout", "countdown", "animation frames"],
 )
 def test_a_write_held_back_behind_undo(record, later):
     page = app(f"const row = ++rows; {later}; done()", "let rows = 0")

@@ -1,6 +1,6 @@
 // Resolves once this frame is still, or `budget` milliseconds have passed. It says what was pending then.
-async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
-  const { native } = volo, began = native.now(), deadline = began + budget, ignored = new Set(endless);
+async (volo, { budget, endless, idle, shortTimer, peek, isFirst }) => {
+  const { native } = volo, began = native.now(), deadline = began + budget, ignored = new Set([...endless, ...idle]);
   const pause = (ms) => new Promise((resume) => native.setTimeout(resume, ms));
   // A frame that is out of sight gets no animation frames.
   const frame = () => Promise.race([new Promise(native.requestAnimationFrame), pause(50)]);
@@ -11,6 +11,20 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
       .map((animation) => [animation, animation.effect.getComputedTiming().endTime - animation.currentTime])
       .filter(([, left]) => left < Infinity);
   const loading = () => document.readyState !== "complete" || document.fonts.status === "loading";
+
+  // A loop that goes round for longer than a short timer with nothing to show is as good as a long timer.
+  // The time is not a round one, so that it does not race with the page's own timers.
+  const IDLE_AFTER = 1.4 * shortTimer, idlers = new Set(idle);
+  const all = (selector) => (volo.roots ?? [document]).flatMap((root) => [...root.querySelectorAll(selector)]);
+  const signs = () => [volo.changes - volo.slowChanges, volo.sends, loading(), ...all("input,textarea,select").map((field) => field.value)].join();
+  let { calm } = volo;
+  const areIdle = (timers) => {
+    if (!timers.length || all("canvas").length) return (calm = null), false; // nothing reports a drawing
+    const now = signs();
+    if (calm?.signs !== now) calm = { signs: now, since: native.now(), turns: new Map(volo.turns) };
+    const goneRound = ({ site, delay }) => delay * (volo.turns.get(site) - (calm.turns.get(site) ?? 0)) > shortTimer;
+    return native.now() - calm.since > IDLE_AFTER && timers.every(goneRound);
+  };
 
   const sites = (volo.sites ??= new Map());
   // Where scripts are off, as in a sandboxed frame, no callback of ours runs either.
@@ -24,6 +38,8 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
     await frame();
     const short = endings().filter(([, left]) => left <= shortTimer);
     short.forEach(([animation]) => animation.finish()); // its end is known, so there is no need to watch it
+    if (short.length) calm = null;
+    if (areIdle(awaited())) for (const { site } of awaited()) ignored.add(site), idlers.add(site);
     const timers = awaited();
     for (const timer of timers) sites.set(timer.site, native.now());
     still = !timers.length && !short.length && !loading() && (volo.restless || volo.changes === before);
@@ -34,6 +50,7 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
   }
   if (!still && !early) volo.restless = true;
   volo.changesRead = volo.changes;
+  volo.calm = early ? calm : null; // a peek only interrupts the wait
   // A tick that no observer reports seldom changes anything, so looking into those takes at most a tenth of the time.
   if (volo.hasTicked) {
     const unobserved = volo.plainly(() => JSON.stringify([location.href, volo.readStorage()]));
@@ -57,6 +74,7 @@ async (volo, { budget, endless, shortTimer, peek, isFirst }) => {
     early,
     parsed: document.readyState !== "loading",
     endless: still || early ? [] : [...sites].filter(([, seen]) => now - seen <= shortTimer).map(([site]) => site),
+    idle: [...idlers].filter((site) => timers.some((timer) => timer.site === site)), // one that has ended is awaited anew
     cycle: onlyPolls ? Math.max(0, ...timers.map((timer) => timer.delay)) / 1000 : null,
     due: volo.sockets.size || loading() ? 0 : dues.length ? Math.max(0, Math.min(...dues)) / 1000 : null,
   };

@@ -46,6 +46,8 @@ class Settler:
         self._suspects: set[str] = set()
         self._tabs, self._traffic, self._masks, self._place = tabs, traffic, masks, place
         self._endless_timers: set[str] = set()
+        self._idle_timers: set[str] = set()
+        """Those that went round with nothing to show, and were still going when the page last settled."""
         self._has_stores = False
         """Some page has used IndexedDB or its like, which is too slow to read on every site."""
         self._foreign_pictures = ForeignPictures()
@@ -71,6 +73,7 @@ class Settler:
                     masks=self._masks,
                     budget=max(began + budget - time.monotonic(), 0),
                     endless=endless,
+                    idle=self._idle_timers,
                     previous=previous,
                     held=self._latest,
                     stores=self._has_stores,
@@ -139,6 +142,7 @@ class Settler:
             if left <= 0 or (activity == self._traffic.activity and not self._is_loading(limit)):
                 # One slow load must not stop us from ever awaiting a socket again.
                 self._endless_timers |= busy & self._suspects
+                self._idle_timers = {site for view in seen.root.family() for site in view.data["idle"]}
                 self._suspects, self.seconds = busy, time.monotonic() - start
                 return await self._once_ready(seen)
 

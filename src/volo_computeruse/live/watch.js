@@ -25,6 +25,7 @@
     storageAtStart: readStorage(),
     late: document.readyState !== "loading", // earlier timers and listeners went unseen
     changes: 0, // the page visibly changed
+    slowChanges: 0, // those of them that a slow timer made
     wakes: 0, // some script ran, and may have changed what no observer reports
     hasTicked: false, // the same, but only timers that keep coming round
     nextRead: 0, // when the page is worth reading again for those
@@ -37,6 +38,7 @@
     lastRead: {}, // by stores.js
     chores: [], // each an area of storage, a key and the value that the page stored there by itself
     timers: new Map(),
+    turns: new Map(), // by site, how often its timers have run
     polls: new Map(), // by site, the turns of timers from before the first touch, and how many sent the same request
     sockets: new Set(),
     watched: new WeakSet(),
@@ -61,8 +63,8 @@
   // A timer is known by the code that set it, so that an endless one can be told when it comes round again.
   const callSite = () =>
     (new Error().stack || "").split("\n").slice(3, 5).join().replace(/https?:\/\/[^/]+|\?[^:)]*/g, "");
-  let lastTurn = null, skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false;
-  const SLOW_TIMER = 500, SAME_TURN = 100, FIRST_TURNS = 3, turns = new Map();
+  let lastTurn = null, skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false, isSlowTurn = false;
+  const SLOW_TIMER = 500, SAME_TURN = 100, FIRST_TURNS = 3, { turns } = volo;
   for (const type of ["pointerdown", "keydown", "input"]) {
     native.listen.call(window, type, () => ((lastTouch = native.now()), volo.unasked.clear()), { capture: true, passive: true });
   }
@@ -99,7 +101,9 @@
           if (repeats) timer.due = native.now() + skipped + delay;
           else volo.timers.delete(family + id);
           isOldTimer = delay > SLOW_TIMER && timer.since < lastTouch;
+          if ((isSlowTurn = delay > SLOW_TIMER)) native.setTimeout(() => (isSlowTurn = false)); // observers hear of it first
           const stored = mayBeChore && readStorage();
+          if (family === "frame") args[0] += skipped;
           try {
             return callback.apply(this, args);
           } finally {
@@ -289,7 +293,7 @@
   });
   after(Navigator.prototype, "sendBeacon", (_, [url, body]) => (ask("POST", url), body instanceof Blob && keepBody("POST", url, body)));
 
-  const changed = () => volo.changes++;
+  const changed = () => (volo.changes++, isSlowTurn && volo.slowChanges++);
   const observer = new MutationObserver(changed);
   volo.observe = (root) => {
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
