@@ -51,7 +51,13 @@ def test_an_exported_function_waits_for_tabs_and_late_answers_and_wants_whole_wo
     tab.goto(site.url)
     assert exported(tab) == "18.00"
 
-    site.pages["/pay"] = site.pages["/pay"].replace("Paid", "Unpaid")
+    usual = site.pages["/pay"]
+    closing = "setTimeout(() => (opener.state.innerText = 'Paid', close()), 1500)"
+    site.pages["/pay"] = f"<button disabled>Approve</button><script>{closing}</script>"  # before the click returns
+    tab.goto(site.url)
+    assert exported(tab) == "18.00"
+
+    site.pages["/pay"] = usual.replace("Paid", "Unpaid")
     tab.goto(site.url)
     tab.set_default_timeout(3000)
     with pytest.raises(PlaywrightTimeout):

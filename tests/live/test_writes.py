@@ -1,10 +1,8 @@
 """Two runs have equal writes just when they did the same to the site."""
 
 import json
-from contextlib import suppress
 
 import pytest
-from playwright.sync_api import Error
 
 from tests.support.site import Reply
 
@@ -133,10 +131,21 @@ def test_a_popup_that_stores_a_choice_and_closes(visit):
     driver = visit({"/": "<button onclick=\"window.open('/pick')\">Choose</button>", "/pick": pick})
     with driver.page.expect_popup() as popup:
         driver.page.click("button")
-    with suppress(Error):  # Playwright raises if the tab closes before it hears that the click is over
-        popup.value.click("button")
+    popup.value.click("button")
     driver.page.wait_for_timeout(100)
     assert [write.describe() for write in writes(driver)] == ["localStorage store Leeds"]
+
+
+def test_a_click_that_closes_its_tab_never_fails(visit):
+    """In plain Playwright, about one in six does."""
+    driver = visit(
+        {"/": "<button onclick=\"window.open('/pick')\">Open</button>", "/pick": "<a onclick=self.close()>Done</a>"}
+    )
+    for _ in range(12):
+        with driver.page.expect_popup() as popup:
+            driver.page.click("button")
+        popup.value.click("a")
+    assert len(driver.page.context.pages) == 1
 
 
 @pytest.mark.parametrize(("press", "action"), [("b", "submit"), ("[value=draft]", "draft"), (None, "draft")])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from ..config.variables import fill, names_in
@@ -19,6 +20,11 @@ _METHODS = {
     "placeholder": "get_by_placeholder({}, exact=True)",
 }
 _PAGE_CALLS = {"reload": "page.reload()", "back": "page.go_back()", "forward": "page.go_forward()"}
+_UNLESS_CLOSED = (
+    "except Exception as error:  # the tab may close before Playwright hears that this was done",
+    '    if "has been closed" not in str(error):',
+    "        raise",
+)
 
 
 class PythonWriter:
@@ -27,17 +33,20 @@ class PythonWriter:
         self._variables = variables
 
     def source(self, steps: Sequence[Keys], summary: str) -> str:
-        body = "".join(f"    {line}\n" for step in steps for line in self._lines(step))
+        closing = set(_may_close_their_tab(steps))
+        body = "".join(f"    {line}\n" for at, step in enumerate(steps) for line in self._lines(step, at in closing))
         modules = [name for name, use in (("os", "os.environ["), ("re", "re.compile(")) if use in body]
         imports = "".join(f"import {name}\n" for name in modules) + "\n\n" * bool(modules)
         return f"{imports}def run(page, goal=None):\n    {quoted(summary)}\n{body}"
 
-    def _lines(self, step: Keys) -> Iterator[str]:
+    def _lines(self, step: Keys, may_close_tab: bool) -> Iterator[str]:
         if answer := step.get("dialog"):
             reply = self._text(step["reply"]) if "reply" in step else ""
             yield f'page.once("dialog", lambda dialog: dialog.{answer}({reply}))'
         if condition := step.get("assert"):
             yield self._wait(condition)
+        elif may_close_tab:
+            yield from ("try:", f"    {self._call(step)}", *_UNLESS_CLOSED)
         else:
             yield self._call(step)
         if "url" in step.get("until", ()):  # any other is the next step's element, which Playwright waits for
@@ -104,6 +113,15 @@ class PythonWriter:
         for name, text in zip(secrets, rest, strict=True):
             parts += [f"os.environ[{quoted(name)}]", quoted(text)]
         return " + ".join(part for part in parts if part != '""') or '""'
+
+
+def _may_close_their_tab(steps: Sequence[Keys]) -> Iterator[int]:
+    """The places of the clicks and keys after which the run goes on in an earlier tab."""
+    tab = 0
+    for at, (step, following) in enumerate(pairwise(steps)):
+        tab = step.get("tab", tab)
+        if step.keys() & {"click", "press"} and following.get("tab", tab + 1) <= tab:
+            yield at
 
 
 def _whole(text: str) -> str:

@@ -18,7 +18,7 @@ from ..store.recorder import ScreenRecorder
 from . import context_calls
 from .capture import Capture, install_script
 from .current_screen import CurrentScreen
-from .perform import perform
+from .perform import closed_its_tab, perform
 from .playwright_calls import as_failure, browser_error, done
 from .presses import PressWatch
 from .request_trouble import RequestTrouble
@@ -192,7 +192,7 @@ class LiveEnvironment:
             elif not isinstance(action, WatchedAction):
                 result = await perform(action, self.tabs, self.current.handle_for, timeout)
         except browser_error() as error:
-            failure = as_failure(error)
+            failure = None if closed_its_tab(action, error) and self.tabs.open else as_failure(error)
         if action.starts_something:
             self.calls.signals.call_returned()
         try:

@@ -26,6 +26,13 @@ async def perform(action: ActionEvent, tabs: Tabs, handle_for: HandleFor, timeou
     return await done(await _on_page(action, options, tabs, milliseconds))
 
 
+def closed_its_tab(action: ActionEvent, error: Exception) -> bool:
+    """Now and then, the tab closes before Playwright hears that the press is over. The press was made all the same."""
+    is_instant = action.kind in ("key", "key_down", "mouse_up") or (action.kind == "click" and action.element is None)
+    was_made = is_instant or str(error).rstrip().endswith(("performing click action", "navigations to finish"))
+    return was_made and "has been closed" in str(error).partition("\n")[0]
+
+
 async def _on_page(action: ActionEvent, options: dict[str, Any], tabs: Tabs, timeout: float) -> Any:
     page, value = tabs.current.page, action.value
     x, y = action.point or (0, 0)
