@@ -3,6 +3,7 @@
 The two APIs have the same names, and differ only in whether a result must be awaited.
 """
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from inspect import isawaitable, iscoroutinefunction
 from typing import Any
@@ -18,6 +19,14 @@ async def done(result: Any) -> Any:
 async def ping(page: Any) -> None:
     """Raises if the page's browser has gone, or has no tab left."""
     await done(page.context.pages[0].wait_for_timeout(0))
+
+
+async def sleep(page: Any, seconds: float) -> None:
+    """Events are delivered meanwhile. The sync API does that only during a call of its own."""
+    if is_async(page):
+        await asyncio.wait([asyncio.Future[None]()], timeout=seconds)  # asyncio.sleep would count as the agent's
+    else:
+        page.wait_for_timeout(seconds * 1000)
 
 
 def is_async(page: Any) -> bool:

@@ -11,7 +11,7 @@ from ..store.limits import MAX_SCREEN_NODES, MAX_TREE_DEPTH
 from .capture import Capture, capture
 from .foreign_pictures import ForeignPictures
 from .messages import is_message
-from .playwright_calls import browser_error, done
+from .playwright_calls import browser_error, done, sleep
 from .tabs import Tabs
 from .traffic import Traffic
 
@@ -165,10 +165,9 @@ class Settler:
         return await self.glance(None, STILLNESS_LIMIT)
 
     async def pause(self, seconds: float) -> None:
-        """Sleep through Playwright, which delivers events meanwhile."""
         if self._tabs.open:
             try:
-                await done(self._tabs.open[0].page.wait_for_timeout(seconds * 1000))
+                await sleep(self._tabs.open[0].page, seconds)
             except browser_error():
                 return  # the tab closed, and the next look will find that
 
