@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -18,6 +19,8 @@ settings.load_profile("seeded")
 providers._get_local_constants = lambda: providers._local_constants
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# What collecting the tests imports lasts for the whole run, so walking it for garbage is time lost.
+gc.disable()
 # These go first, so that no worker is left to finish one alone.
 LONGEST = (
     "test_verdicts.py",
@@ -36,6 +39,13 @@ LONGEST = (
 def pytest_collection_modifyitems(items):
     ranks = {name: rank for rank, name in enumerate(LONGEST)}
     items.sort(key=lambda item: min(ranks.get(part, len(ranks)) for part in item.nodeid.split("::")[0].split("/")))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtestloop():
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(scope="module")

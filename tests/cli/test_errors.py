@@ -190,6 +190,21 @@ def test_an_interrupted_command_leaves_nothing(serve, tmp_path, tmp_path_factory
     assert (process.wait(), list(scratch.iterdir()), _naming(scratch)) == (130, [], [])
 
 
+@pytest.mark.browser
+def test_tasks_that_are_recorded_at_once_are_interrupted_together(serve, tmp_path, tmp_path_factory):
+    scratch, folders = tmp_path_factory.mktemp("t"), [tmp_path / "one", tmp_path / "other"]
+    agent = "open(__file__ + '.started', 'w').close()\nwhile True: page.title()"
+    tasks = [make_project((folder.mkdir(), folder)[1], serve({"/": "<p>Hello"}), agent) for folder in folders]
+    words = [*VOLO, "record", *tasks, "--jobs", "2"]
+    process = forks.popen(words, cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)})
+    while len(list(tmp_path.rglob("*.started"))) < 2:
+        assert process.poll() is None
+        time.sleep(0.05)
+    os.kill(process.pid, signal.SIGINT)
+    assert (process.wait(30), list(scratch.iterdir()), _naming(scratch)) == (130, [], [])
+    assert not list(tmp_path.rglob("*.volo"))
+
+
 def _naming(folder):
     """The processes whose command line has it."""
     found = []

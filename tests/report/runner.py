@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from tests.support import forks
 from tests.support.commands import ROOT
 
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
@@ -58,8 +59,12 @@ def run_action(
     env=None,
     matrix=None,
     event=None,
+    cold=False,
 ):
-    """The package is installed already, so the steps that would install it again are skipped."""
+    """The package is installed already, so the steps that would install it again are skipped.
+
+    Unless `cold`, a step that only starts one of volo's modules is a fork, with no shell.
+    """
     assert inputs.keys() <= ACTION["inputs"].keys()
     known = {f"inputs.{name}": inputs.get(name, spec["default"]) for name, spec in ACTION["inputs"].items()}
     known |= {"github.token": TOKEN, "strategy.job-index": "0"}
@@ -84,14 +89,15 @@ def run_action(
         assert "${{" not in step["run"]
         (temp / "output").write_text("")
         own = {name: filled(value) for name, value in step.get("env", {}).items()}
-        done = subprocess.run(
-            ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+        is_fork = not cold and re.fullmatch(r"python -P -m volo_computeruse[\w. ]+", step["run"])
+        shell = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+        done = forks.run(
+            [sys.executable, *step["run"].split()[1:]] if is_fork else shell,
+            cold=not is_fork,
             cwd=folder,
             env=variables | own,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            text=True,
-            timeout=300,
         )
         assert "Traceback" not in done.stdout, done.stdout
         job.log += done.stdout

@@ -75,7 +75,7 @@ def test_a_fork_gets_the_summary_and_the_job_still_fails(github, project, tmp_pa
 def test_inputs_are_never_shell_code(project, tmp_path):
     attack = "$(touch hit); `touch hit`"
     inputs = dict.fromkeys(("tasks", "threshold", "base_url", "headers", "baseline", "options"), attack)
-    job = run_action(project, tmp_path, inputs | {"comment": "false"})
+    job = run_action(project, tmp_path, inputs | {"comment": "false"}, cold=True)
     assert job.status == 2 and "Invalid value for '--threshold'" in job.summary and not (project / "hit").exists()
 
 
@@ -99,7 +99,7 @@ def test_the_workflow_from_init_posts_and_fails(github, project, tmp_path):
     task = project / "scenarios/booking.yaml"
     task.write_text(task.read_text().replace("../agent.py:careful", "../wrong_agents.py:idle"))
     steps = YAML(typ="safe").load(project / ".github/workflows/volo.yml")["jobs"]["gate"]["steps"]
-    job = run_action(project, tmp_path, {}, github.site.url, steps=steps)
+    job = run_action(project, tmp_path, {}, github.site.url, steps=steps, cold=True)
     assert job.status == 1 and "## NO-SHIP" in github.comments[0]["body"]
 
 

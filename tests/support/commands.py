@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from tests.support import forks
 from volo_computeruse.config.task import Task
@@ -23,17 +22,8 @@ def volo(*arguments, cwd=ROOT, env=None, stdin="", timeout=300, cold=False):
     It is a fork with volo already imported. With `cold`, for tests about processes or imports, it is a new Python.
     """
     words = [sys.executable, "-m", "volo_computeruse", *map(str, arguments)]
-    with TemporaryFile("w+") as given, TemporaryFile("w+") as out, TemporaryFile("w+") as errors:
-        given.write(stdin)
-        given.seek(0)
-        start = subprocess.Popen if cold else forks.popen
-        process = start(words, cwd=cwd, env=os.environ | (env or {}), stdin=given, stdout=out, stderr=errors)
-        try:
-            process.wait(timeout)
-        finally:
-            process.kill()
-        out.seek(0), errors.seek(0)
-        done = subprocess.CompletedProcess(words, process.returncode, out.read(), errors.read())
+    streams = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    done = forks.run(words, cwd=cwd, env=os.environ | (env or {}), timeout=timeout, cold=cold, **streams)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -18,7 +18,7 @@ import sys
 import tempfile
 import traceback
 import warnings
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from types import SimpleNamespace
@@ -40,10 +40,33 @@ def popen(words, **options):
     return subprocess.Popen(words, **options)
 
 
+def run(words, *, timeout=300, stdin="", **options):
+    """`subprocess.run` with text, for the same commands. Only the streams that are piped are kept."""
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(tempfile.TemporaryFile("w+")) for name in ("stdin", "stdout", "stderr")}
+        files["stdin"].write(stdin)
+        files["stdin"].seek(0)
+        piped = {name: files[name] for name in ("stdout", "stderr") if options.get(name) == subprocess.PIPE}
+        if options.get("stderr") == subprocess.STDOUT:
+            options["stderr"] = files["stdout"]
+        start = subprocess.Popen if options.get("cold") else popen
+        given = {name: options.get(name) for name in ("cwd", "env", "stdout", "stderr")}
+        process = start(words, stdin=files["stdin"], **given | piped)
+        stack.callback(process.kill)
+        process.wait(timeout)
+        texts = {name: (file.seek(0), file.read())[1] for name, file in piped.items()}
+        return subprocess.CompletedProcess(words, process.returncode, **texts)
+
+
+@contextmanager
 def forked_workers():
-    """While this is open, the workers that volo starts are forks too."""
-    forking = SimpleNamespace(**vars(subprocess) | {"Popen": popen})
-    return patch("volo_computeruse.workers.supervisor.subprocess", forking)
+    """While this is open, the workers that volo starts are forks too, and so is the Action's gate."""
+    forking = SimpleNamespace(**vars(subprocess) | {"Popen": popen, "run": run})
+    with (
+        patch("volo_computeruse.workers.supervisor.subprocess", forking),
+        patch("volo_computeruse.report.action.command.subprocess", forking),
+    ):
+        yield
 
 
 def _python_settings(variables):
