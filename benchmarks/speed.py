@@ -28,6 +28,7 @@ from volo_computeruse.runner.plan import CLEAN_RUN
 from volo_computeruse.runner.settings import Settings
 from volo_computeruse.runner.user_code import load_callable
 from volo_computeruse.store.limits import MAX_UNPACKED_BYTES
+from volo_computeruse.store.schema import Document
 from volo_computeruse.store.unpack import decompress, uncollected
 from volo_computeruse.workers.job import Job
 from volo_computeruse.workers.supervisor import Worker
@@ -40,7 +41,7 @@ ROWS = (
     ("Recording, against hash-only recording", "recorded", "hash-only", "s"),
     ("HAR replay, against the script offline", "HAR replay", "offline", "s"),
     ("HAR replay, against a first offline run with its loading", "HAR replay", "offline afresh", "s"),
-    ("The same, if all but unpacking, the trees and a warm run were free", "HAR replay", "offline floor", "s"),
+    ("The same, if only unpacking, its schema, the trees and a warm run took time", "HAR replay", "offline floor", "s"),
     ("`server.step`, against a dictionary", "step", "lookup", "µs"),
     ("`volo gate --jobs 2`, against one live run of its agent", "gate", "live run", "s"),
     ("`replay: browser`, against a live run of volo's", "in browser", "on the site", "s"),
@@ -143,9 +144,9 @@ class Contest:
         searched = {screen.identity.detail: screen for screen in Recording.load(self.file).reference.screens()}
 
         def unavoidable() -> None:
-            """The file unpacked with no checks, and the tree of each screen but the last, which no step searches."""
+            """The file unpacked and held to its schema, and the tree of each screen that a step searches."""
             with uncollected():
-                msgpack.unpackb(decompress(self.file.read_bytes(), MAX_UNPACKED_BYTES))
+                Document.model_validate(msgpack.unpackb(decompress(self.file.read_bytes(), MAX_UNPACKED_BYTES)))
                 [Tree(screen.nodes) for screen in list(searched.values())[:-1]]
 
         figures = {
