@@ -34,7 +34,7 @@ def scrub_screen(
     rejoined = _split_secrets(screen.nodes, secrets)
     # Only a URL or generated content can hold a page's text.
     scrub_style = lru_cache(maxsize=None)(
-        lambda style: tuple([(name, scrub(value) if '"' in value else value) for name, value in style])
+        partial(_scrubbed, scrub=lambda value: scrub(value) if '"' in value else value)
     )
     for index, node in enumerate(screen.nodes):
         parents[node.depth] = node
@@ -48,7 +48,7 @@ def scrub_screen(
         text = text and scrub(text)
         if index in fields or (node.tag == "input" and text != node.text and text.startswith("<password:")):
             flags |= Flag.SECRET
-        attrs = tuple([(name, scrub(value)) for name, value in attrs])
+        attrs = attrs and _scrubbed(attrs, scrub)
         style = node.style and scrub_style(node.style)
         drawn = dict(state).get("drawn", "") if state else ""
         state = state and tuple((name, scrub(value)) for name, value in state if name != "drawn")
@@ -59,7 +59,8 @@ def scrub_screen(
         if node.tag != DOCUMENT and (is_shown or text != node.text or style != node.style):
             hidden += _boxes_showing(node, parents)
         box = None if node.tag == TEXT else node.box  # a text's box served only for blacking it out
-        nodes.append(Node(node.depth, node.tag, text, attrs, flags, box, style, state))
+        clean = Node(node.depth, node.tag, text, attrs, flags, box, style, state)
+        nodes.append(node if clean == node else clean)
     tabs = tuple(tab._replace(url=scrub(tab.url), title=scrub(tab.title)) for tab in screen.tabs)
     return screen.changed(nodes=tuple(nodes), url=scrub(screen.url), title=scrub(screen.title), tabs=tabs), hidden
 
@@ -76,6 +77,12 @@ def black_out_shot(png: bytes, screen: Screen, action: ActionEvent, boxes: Seque
         left = top = 0
     moved = [(x - left, y - top, width, height) for x, y, width, height in boxes]
     return Pixels(png).painted(black_out(moved)).png() if boxes else png
+
+
+def _scrubbed(pairs: Pairs, scrub: Callable[[str], str]) -> Pairs:
+    """The same object if it holds no secret, so that screens go on sharing it."""
+    clean = tuple([(name, scrub(value)) for name, value in pairs])
+    return pairs if clean == pairs else clean
 
 
 def _fill(boxes: Sequence[Box], image: "Image") -> None:
