@@ -67,11 +67,14 @@ class Mixer:
         self.runs[planned] = run
 
     def live_runs_left(self) -> int:
-        """An estimate: runs that leave the recording in the same way at the same step are closed together."""
-        gaps = (each for each, run in self.runs.items() if run.outcome == "gap" and run.rule not in OF_THE_MODEL)
+        """An estimate: runs that leave the recording in the same way at the same step are closed together.
+
+        Past a gap that has been closed, a run with several faults is taken to meet another as often as not.
+        """
+        gaps = [each for each, run in self.runs.items() if run.outcome == "gap" and run.rule not in OF_THE_MODEL]
         places = {_place(self.runs[planned]): planned for planned in gaps}
         left = sorted((each for place, each in places.items() if place not in self._closed), key=self._turn)
-        count = 0
+        count = sum(len(each.placements) > 1 and _place(self.runs[each]) in self._closed for each in gaps) // 2
         while left:
             riders = self._riders(left[0], left) if self._saved >= 0 else []
             left, count = [each for each in left[1:] if each not in riders], count + 1
