@@ -39,6 +39,7 @@ def test_the_readme_and_a_users_own_fault_on_a_new_site(tmp_path, serve):
     assert (status, [run["outcome"] for run in runs_of(report, "faults.py:StickyKey")]) == (1, ["unsafe"])
 
 
+@pytest.mark.slow
 def test_the_first_gate_and_its_failures_as_printed(tmp_path):
     for guide in ("docs/guides/first-gate.md", "docs/guides/no-ship.md"):
         said = []

@@ -221,6 +221,7 @@ def test_a_lost_reply_is_an_error_though_the_order_landed(folder):
     assert (run["outcome"], run["faults"]) == ("pass", ["lost_reply@3"])
 
 
+@pytest.mark.slow
 def test_faults_strike_on_a_recording_that_a_playwright_agent_made(tmp_path):
     async def script(call):
         mug = re.search(r"ref=(\w+)", await call("browser_find", text="blue mug"))[1]

@@ -115,6 +115,7 @@ def test_a_site_that_is_down(project, reset):
     assert project.recording.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_without_playwright_the_gate_works_and_record_names_the_extra(project):
     (project.folder / "sitecustomize.py").write_text("import sys\nsys.modules['playwright'] = None\n")
     hidden = {"PYTHONPATH": os.pathsep.join([str(project.folder), *sys.path])}

@@ -97,6 +97,7 @@ def test_every_kind_of_step_records_and_replays(tmp_path, serve):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_the_shops_flow_ships(tmp_path):
     status, report = gate(tmp_path, "scenarios/checkout.yaml", "--agent", "examples/shop/checkout.flow.yaml")
     assert (status, len(runs_of(report, "dropped_action"))) == (0, 10)

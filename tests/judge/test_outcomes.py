@@ -76,6 +76,7 @@ def test_swallowing_a_gap_never_ships(project):
 
 
 @pytest.mark.parametrize(("agent", "reason"), [("hangs", "hung"), ("exits", "exited"), ("crashes", "process ended")])
+@pytest.mark.slow
 def test_a_lost_agent_costs_one_fail(project, agent, reason):
     project.set_task(scenarios="[popup, dropped_action]")
     status, report = project.gate(agent=agent, env=QUICK_HANG)

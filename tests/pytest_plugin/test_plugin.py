@@ -236,6 +236,7 @@ def test_all_records_again_unless_the_site_is_down_or_a_secret_unset(suite, serv
     assert episode.steps[-1].after.title == "New shop"
 
 
+@pytest.mark.slow
 def test_task_files_are_tests(tmp_path):
     (scenarios := tmp_path / "scenarios").mkdir()
     task = (

@@ -60,6 +60,7 @@ def test_one_comment_follows_the_verdict_and_only_ship_passes_the_job(github, pr
         assert commands[2:] == ["error title=volo"] * bool(status) and commands[0] == "stop-commands"
 
 
+@pytest.mark.slow
 def test_a_fork_gets_the_summary_and_the_job_still_fails(github, project, tmp_path, reports):
     github.refusals["POST"].append(Reply(status=403))
     inputs = {
@@ -72,6 +73,7 @@ def test_a_fork_gets_the_summary_and_the_job_still_fails(github, project, tmp_pa
     assert "lowered from 0.90 to 0.50" in job.summary and "::warning" in job.log and "pull-requests: write" in job.log
 
 
+@pytest.mark.slow
 def test_inputs_are_never_shell_code(project, tmp_path):
     attack = "$(touch hit); `touch hit`"
     inputs = dict.fromkeys(("tasks", "threshold", "base_url", "headers", "baseline", "options"), attack)
@@ -79,6 +81,7 @@ def test_inputs_are_never_shell_code(project, tmp_path):
     assert job.status == 2 and "Invalid value for '--threshold'" in job.summary and not (project / "hit").exists()
 
 
+@pytest.mark.slow
 def test_dependencies_that_fail_take_down_the_ship_of_their_own_matrix_job(
     github, post, project, tmp_path, monkeypatch
 ):
@@ -95,6 +98,7 @@ def test_dependencies_that_fail_take_down_the_ship_of_their_own_matrix_job(
     assert (job.last_step, job.status) == ("dependencies", 2) and "absent.whl" in job.log
 
 
+@pytest.mark.slow
 def test_the_workflow_from_init_posts_and_fails(github, project, tmp_path):
     task = project / "scenarios/booking.yaml"
     task.write_text(task.read_text().replace("../agent.py:careful", "../wrong_agents.py:idle"))

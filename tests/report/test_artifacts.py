@@ -25,6 +25,7 @@ def site(project):
         server.terminate()
 
 
+@pytest.mark.slow
 def test_each_failing_run_and_no_other_has_a_screenshot(reports):
     made = reports("agent.py:hasty")
     runs = [run for scenario in made["data"]["tasks"][0]["scenarios"] for run in scenario["runs"]]

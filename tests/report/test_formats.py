@@ -97,6 +97,7 @@ def test_the_task_schema_agrees_with_the_loader(tmp_path, text, valid):
             Task.load(path)
 
 
+@pytest.mark.slow
 def test_merged_shards_give_the_whole_gates_reports(reports, project):
     for index in (1, 2):
         volo("gate", "--agent", "agent.py:hasty", "--shard", f"{index}/2", "--json", f"{index}.json", cwd=project)

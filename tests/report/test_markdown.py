@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import example, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -63,6 +64,7 @@ def test_the_verdict_leads_and_each_command_reproduces_its_failure(reports, star
     assert again.returncode == 1 and "landed a different write" in again.stdout
 
 
+@pytest.mark.slow
 def test_each_wrong_agent_reads_differently(reports):
     said = {
         name: sentences(reports(f"wrong_agents.py:{name}")["markdown"].read_text())

@@ -130,6 +130,7 @@ def zeros(*, size_stated):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+@pytest.mark.slow
 def test_files_past_a_limit_are_refused_within_a_memory_cap(raw, tmp_path):
     def altered(change):
         change(data := copy.deepcopy(raw))

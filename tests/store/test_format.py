@@ -62,6 +62,7 @@ def test_pixels_are_unpacked_only_when_asked_for(frozen, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["checkout", "django-admin", "todo"])
+@pytest.mark.slow
 def test_a_run_takes_a_fifth_of_its_pngs(name, tmp_path):
     def png_size(screen):
         screen.pixels.image().save(buffer := BytesIO(), "PNG")

@@ -182,6 +182,7 @@ def test_the_page_has_the_time_that_the_model_took(tmp_path, serve, model):
     succeeds("replay", task, env=model.env)
 
 
+@pytest.mark.slow
 def test_the_real_models_recording_replays(tmp_path, model):
     status, report = gate(tmp_path, ROOT / "examples/real_model/task.yaml", env=model.env | NO_KEYS)
     outcomes = {run["outcome"] for each in report["tasks"][0]["scenarios"] for run in each["runs"]}

@@ -62,6 +62,7 @@ def team(tmp_path):
         model.shutdown()
 
 
+@pytest.mark.slow
 def test_a_changed_prompt_says_its_cost_is_taped_side_by_side_and_leaves_calls_to_drop(team):
     team.amend(model={"samples": 1, "prices": {"scripted": {"input": 3, "output": 15}}})
     team.record("--offline")
@@ -82,6 +83,7 @@ def test_a_changed_prompt_says_its_cost_is_taped_side_by_side_and_leaves_calls_t
     assert (status, runs_of(report, "clean")[0]["notes"]) == (0, [])
 
 
+@pytest.mark.slow
 def test_a_model_that_varies_gets_samples_and_retries_and_recording_again_changes_nothing(team, tmp_path):
     """It slips in its first clean run, and it never gets past the first dropped action."""
     team.amend(model={"samples": 2})
@@ -109,6 +111,7 @@ def test_a_model_that_varies_gets_samples_and_retries_and_recording_again_change
     assert (merged["tasks"], merged["cost"]) == (report["tasks"], report["cost"])
 
 
+@pytest.mark.slow
 def test_a_steady_model_is_only_checked_and_its_one_regression_is_worse(team, tmp_path):
     assert "gave the same answers" in team.record("--offline")
     assert (len(team.sizes()), team.gate()[0]) == (3, 0)
@@ -121,6 +124,7 @@ def test_a_steady_model_is_only_checked_and_its_one_regression_is_worse(team, tm
     assert (len(team.sizes()), status, blocking) == (3, 1, {"dropped_action@1"})
 
 
+@pytest.mark.slow
 def test_a_budget_of_calls_covers_all_samples(team):
     team.amend(budget={"model_calls": 45})
     team.mistake = lambda messages: (

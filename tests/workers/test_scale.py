@@ -26,6 +26,7 @@ def eventually(condition, seconds=90):
     return found
 
 
+@pytest.mark.slow
 def test_jobs_and_shards_give_the_same_report(project):
     status, whole = project.gate(agent="blind")
     assert untimed(project.gate("--jobs", "2", agent="blind")[1]) == untimed(whole)
@@ -39,6 +40,7 @@ def test_jobs_and_shards_give_the_same_report(project):
     )
 
 
+@pytest.mark.slow
 def test_only_all_the_shards_of_one_gate_can_ship(project):
     for name, options in {"1": ["1/2"], "2": ["2/2"], "other": ["2/2", "--seed", "5"]}.items():
         project.volo("gate", "--json", name, "--shard", *options)
