@@ -223,8 +223,10 @@ def test_a_write_that_json_refused_may_be_corrected(record):
         "() => Date.now() > end && (clearInterval(tick), post('/delete', row)), 1000)",
         "const end = performance.now() + 8000, tick = (now) => (now > end ? post('/delete', row) : "
         "requestAnimationFrame(tick)); tick(0)",
+        "const tick = (n) => (n ? requestAnimationFrame(() => tick(n - 1)) : post('/delete', row)); tick(170)",
+        "const tick = (n) => (n ? setTimeout(tick, 1000, n - 1) : post('/delete', row)); tick(8)",
     ],
-    ids=["timeout", "countdown", "animation frames"],
+    ids=["timeout", "countdown", "animation frames", "counted frames", "chained"],
 )
 def test_a_write_held_back_behind_undo(record, later):
     page = app(f"const row = ++rows; {later}; done()", "let rows = 0")

@@ -14,7 +14,7 @@ async (volo, { budget, endless, idle, shortTimer, peek, isFirst }) => {
 
   // A loop that goes round for longer than a short timer with nothing to show is as good as a long timer.
   // The time is not a round one, so that it does not race with the page's own timers.
-  const IDLE_AFTER = 1.4 * shortTimer, idlers = new Set(idle);
+  const IDLE_AFTER = 1.4 * shortTimer, idlers = (volo.idlers = new Set(idle));
   const all = (selector) => (volo.roots ?? [document]).flatMap((root) => [...root.querySelectorAll(selector)]);
   const signs = () => [volo.changes - volo.slowChanges, volo.sends, loading(), ...all("input,textarea,select").map((field) => field.value)].join();
   let { calm } = volo;

@@ -113,6 +113,8 @@
         };
         const id = original.call(window, run, ...rest);
         if (family === "timer") timer.fire = () => ((timer.held = 0), repeats || clearTimeout(id), run.apply(window, rest.slice(1)));
+        // Only an idle loop's frames are cheap enough to run out.
+        if (family === "frame") timer.fireIfIdle = () => (cancelAnimationFrame(id), run.call(window, native.now()));
         volo.timers.set(family + id, timer);
         return id;
       },
@@ -142,14 +144,18 @@
     RealDate.now = () => realNow() + Math.round(skipped);
     window.Date = new Proxy(RealDate, { construct: (_, args, target) => Reflect.construct(RealDate, args.length ? args : [RealDate.now()], target) });
     performance.now = () => native.now() + skipped;
-    // A poll is let through once. One that sets a new timer each time is known by its code.
-    const pending = new Set(volo.timers.values()), ticks = new Map(), kind = (timer) => (pending.has(timer) ? timer : timer.site);
-    const isDue = (timer) => timer.fire && timer.due <= end && (ticks.get(kind(timer)) ?? 0) < MAX_TICKS;
+    // A poll is let through once. One that sets a new timer each time is known by its code, and by the timer that it
+    // comes from, since two countdowns may share their code.
+    const pending = new Set(volo.timers.values()), ticks = new Map(), origins = new Map([...pending].map((timer, at) => [timer, at]));
+    const kind = (timer) => (pending.has(timer) ? timer : `${origins.get(timer)} ${timer.site}`);
+    const fire = (timer) => timer.fire ?? (volo.idlers?.has(timer.site) && timer.fireIfIdle);
+    const isDue = (timer) => fire(timer) && timer.due <= end && (ticks.get(kind(timer)) ?? 0) < MAX_TICKS;
     for (let next; (next = [...volo.timers.values()].filter(isDue).sort((a, b) => a.due - b.due)[0]); ) {
       const sends = volo.sends;
       skipped = Math.max(skipped, next.due - native.now());
-      quietly(next.fire);
+      quietly(fire(next));
       for (let turn = 0; turn < 10; turn++) await null; // what was awaiting it
+      for (const timer of volo.timers.values()) if (!origins.has(timer)) origins.set(timer, origins.get(next));
       ticks.set(kind(next), volo.sends > sends ? MAX_TICKS : (ticks.get(kind(next)) ?? 0) + 1);
     }
     skipped = Math.max(skipped, end - native.now());
