@@ -225,8 +225,13 @@ def test_a_write_that_json_refused_may_be_corrected(record):
         "requestAnimationFrame(tick)); tick(0)",
         "const tick = (n) => (n ? requestAnimationFrame(() => tick(n - 1)) : post('/delete', row)); tick(170)",
         "const tick = (n) => (n ? setTimeout(tick, 1000, n - 1) : post('/delete', row)); tick(8)",
+        "const {port1, port2} = new MessageChannel(); port1.onmessage = ({data: n}) => "
+        "n ? setTimeout(() => port2.postMessage(n - 1), 1000) : post('/delete', row); port2.postMessage(8)",
+        "const root = document.body.appendChild(document.createElement('p')).attachShadow({mode: 'open'}); "
+        "root.innerHTML = '<style>@keyframes go { to { opacity: .5 } } b { animation: go 8s }</style><b>Undo</b>'; "
+        "root.lastChild.onanimationend = () => setTimeout(() => post('/delete', row), 700)",
     ],
-    ids=["timeout", "countdown", "animation frames", "counted frames", "chained"],
+    ids=["timeout", "countdown", "animation frames", "counted frames", "chained", "by way of a scheduler", "animation"],
 )
 def test_a_write_held_back_behind_undo(record, later):
     page = app(f"const row = ++rows; {later}; done()", "let rows = 0")

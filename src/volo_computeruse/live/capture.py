@@ -33,6 +33,7 @@ def install_script() -> str:
         ({script("watch.js")})();
         const volo = {_VOLO};
         const plainly = (volo.plainly ??= ({script("built_ins.js")})());
+        volo.runOut ??= () => ({script("run_out.js")})(volo);
         volo.look ??= async (given) => {{
             const options = plainly(() => JSON.parse(given));
             const pending = await ({script("settle.js")})(volo, options);

@@ -1,4 +1,4 @@
-// Runs before the page's own scripts, in every frame. It watches; capture.js and settle.js read what it saw.
+// Runs before the page's own scripts, in every frame. It watches; capture.js, settle.js and run_out.js use what it saw.
 () => {
   const key = Symbol.for("volo");
   if (window[key]) return;
@@ -11,6 +11,7 @@
     setTimeout: setTimeout.bind(window),
     requestAnimationFrame: requestAnimationFrame.bind(window),
     now: performance.now.bind(performance),
+    MessageChannel,
     listen: EventTarget.prototype.addEventListener,
     transaction: IDBDatabase.prototype.transaction,
     openDatabase: IDBFactory.prototype.open.bind(quietly(() => indexedDB)),
@@ -31,6 +32,8 @@
     nextRead: 0, // when the page is worth reading again for those
     deposits: 0, // something went into IndexedDB or a socket
     draws: 0, // a random number was drawn, perhaps for an id
+    skipped: 0, // milliseconds that run_out.js has let pass at once
+    slices: 0, // a script posted to itself
     sends: 0, // a request or a message went out
     asked: new Set(), // the first addresses that this document's scripts asked for, and the cookies that they set
     unasked: new Map(), // since the last touch, whether only timers from before it have asked for each address
@@ -63,7 +66,7 @@
   // A timer is known by the code that set it, so that an endless one can be told when it comes round again.
   const callSite = () =>
     (new Error().stack || "").split("\n").slice(3, 5).join().replace(/https?:\/\/[^/]+|\?[^:)]*/g, "");
-  let lastTurn = null, skipped = 0, lastWrite = -1, lastTouch = 0, isOldTimer = false, isSlowTurn = false;
+  let lastTurn = null, lastWrite = -1, lastTouch = 0, isOldTimer = false, isSlowTurn = false;
   const SLOW_TIMER = 500, SAME_TURN = 100, FIRST_TURNS = 3, { turns } = volo;
   for (const type of ["pointerdown", "keydown", "input"]) {
     native.listen.call(window, type, () => ((lastTouch = native.now()), volo.unasked.clear()), { capture: true, passive: true });
@@ -86,11 +89,11 @@
           return original.call(window, callback, ...rest);
         }
         const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
-        const timer = { delay, since: native.now(), due: native.now() + skipped + delay, site: `${delay} ${callSite()}` };
+        const timer = { delay, since: native.now(), due: native.now() + volo.skipped + delay, site: `${delay} ${callSite()}` };
         const mayBeChore = !repeats && !lastTouch && delay >= CHORE_DELAY;
         if (family === "timer" && !lastTouch && !volo.polls.has(timer.site)) volo.polls.set(timer.site, { turns: 0, alike: 0 });
         const run = function (...args) {
-          if (timer.held > native.now() + skipped) {
+          if (timer.held > native.now() + volo.skipped) {
             if (!repeats) native.setTimeout(() => volo.timers.has(family + id) && run.apply(this, args), 50); // a hold may end early
             return;
           }
@@ -98,12 +101,12 @@
           if (turns.get(timer.site) > FIRST_TURNS) volo.hasTicked = true;
           else volo.wakes++;
           if ((lastTurn = volo.polls.get(timer.site))) lastTurn.turns++, (lastTurn.at = native.now());
-          if (repeats) timer.due = native.now() + skipped + delay;
+          if (repeats) timer.due = native.now() + volo.skipped + delay;
           else volo.timers.delete(family + id);
           isOldTimer = delay > SLOW_TIMER && timer.since < lastTouch;
           if ((isSlowTurn = delay > SLOW_TIMER)) native.setTimeout(() => (isSlowTurn = false)); // observers hear of it first
           const stored = mayBeChore && readStorage();
-          if (family === "frame") args[0] += skipped;
+          if (family === "frame") args[0] += volo.skipped;
           try {
             return callback.apply(this, args);
           } finally {
@@ -138,30 +141,6 @@
     for (let at = 0; at < window.length; at++) quietly(() => window[at][key].hold(delay));
   };
 
-  // Once the agent has finished, lets half a minute pass at once, so that a write held back behind Undo is made.
-  volo.runOut = async () => {
-    const RealDate = Date, realNow = Date.now, end = native.now() + 31000, MAX_TICKS = 700;
-    RealDate.now = () => realNow() + Math.round(skipped);
-    window.Date = new Proxy(RealDate, { construct: (_, args, target) => Reflect.construct(RealDate, args.length ? args : [RealDate.now()], target) });
-    performance.now = () => native.now() + skipped;
-    // A poll is let through once. One that sets a new timer each time is known by its code, and by the timer that it
-    // comes from, since two countdowns may share their code.
-    const pending = new Set(volo.timers.values()), ticks = new Map(), origins = new Map([...pending].map((timer, at) => [timer, at]));
-    const kind = (timer) => (pending.has(timer) ? timer : `${origins.get(timer)} ${timer.site}`);
-    const fire = (timer) => timer.fire ?? (volo.idlers?.has(timer.site) && timer.fireIfIdle);
-    const isDue = (timer) => fire(timer) && timer.due <= end && (ticks.get(kind(timer)) ?? 0) < MAX_TICKS;
-    for (let next; (next = [...volo.timers.values()].filter(isDue).sort((a, b) => a.due - b.due)[0]); ) {
-      const sends = volo.sends;
-      skipped = Math.max(skipped, next.due - native.now());
-      quietly(fire(next));
-      for (let turn = 0; turn < 10; turn++) await null; // what was awaiting it
-      for (const timer of volo.timers.values()) if (!origins.has(timer)) origins.set(timer, origins.get(next));
-      ticks.set(kind(next), volo.sends > sends ? MAX_TICKS : (ticks.get(kind(next)) ?? 0) + 1);
-    }
-    skipped = Math.max(skipped, end - native.now());
-    for (const animation of document.getAnimations()) quietly(() => animation.finish());
-  };
-
   // Work that answers with an event is awaited like a timer, for at most `patience` milliseconds.
   const { listen } = native;
   const awaitAnswer = (source, types, patience) => {
@@ -194,7 +173,7 @@
   window.MessageChannel = new Proxy(MessageChannel, {
     construct(original, args, target) {
       const channel = Reflect.construct(original, args, target), { port1, port2 } = channel;
-      for (const [from, to] of [[port1, port2], [port2, port1]]) after(from, "postMessage", () => awaitAnswer(to, ["message"], BURST_GAP));
+      for (const [from, to] of [[port1, port2], [port2, port1]]) after(from, "postMessage", () => (volo.slices++, awaitAnswer(to, ["message"], BURST_GAP)));
       return channel;
     },
   });
