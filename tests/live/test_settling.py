@@ -142,6 +142,11 @@ def test_a_loop_with_nothing_to_show_is_left_like_a_long_timer(live_and_replayed
     assert live_and_replayed(LOOP % "0" + more, agent) == ("Before", "Done")
 
 
+def test_a_page_with_an_idle_loop_is_given_the_time_to_start_up(visit):
+    start_up = "setInterval(() => {}, 100); setTimeout(() => (out.textContent = 'Ready'), 1800)"
+    assert last_text(visit(f"<p id=out></p><script>{start_up}</script>")) == "Ready"
+
+
 def test_an_idle_loop_that_has_ended_is_awaited_anew(visit):
     driver = visit(LOOP % "0")
     driver.click("button")

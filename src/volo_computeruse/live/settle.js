@@ -23,7 +23,9 @@ async (volo, { budget, endless, idle, shortTimer, peek, isFirst }) => {
     const now = signs();
     if (calm?.signs !== now) calm = { signs: now, since: native.now(), turns: new Map(volo.turns) };
     const goneRound = ({ site, delay }) => delay * (volo.turns.get(site) - (calm.turns.get(site) ?? 0)) > shortTimer;
-    return native.now() - calm.since > IDLE_AFTER && timers.every(goneRound);
+    // Leaving just before a page's slower start-up is over would let each run meet that at another step.
+    const isComing = ({ delay, repeats, due }) => delay > shortTimer && !repeats && due < deadline;
+    return native.now() - calm.since > IDLE_AFTER && timers.every(goneRound) && ![...volo.timers.values()].some(isComing);
   };
 
   const sites = (volo.sites ??= new Map());

@@ -89,7 +89,7 @@
           return original.call(window, callback, ...rest);
         }
         const delay = family === "timer" ? Number(rest[0]) || 0 : 16;
-        const timer = { delay, since: native.now(), due: native.now() + volo.skipped + delay, site: `${delay} ${callSite()}` };
+        const timer = { delay, repeats, since: native.now(), due: native.now() + volo.skipped + delay, site: `${delay} ${callSite()}` };
         const mayBeChore = !repeats && !lastTouch && delay >= CHORE_DELAY;
         if (family === "timer" && !lastTouch && !volo.polls.has(timer.site)) volo.polls.set(timer.site, { turns: 0, alike: 0 });
         const run = function (...args) {
