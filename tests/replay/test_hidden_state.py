@@ -1,5 +1,6 @@
 """Screens that look the same while the page or the server remembers something else."""
 
+from contextlib import suppress
 from threading import Thread
 
 import pytest
@@ -8,6 +9,7 @@ from websockets.sync.server import serve
 
 from tests.replay.differential import Move, click, examples, fill, goto, variations
 from tests.support.site import Reply, redirect
+from volo_computeruse import ComputerUseReplayServer, UnseenAction
 
 WIZARD = """<!doctype html><main></main><script>
 const order = { gift: false }, show = (html) => document.querySelector("main").innerHTML = html;
@@ -52,6 +54,26 @@ def test_a_loop_may_be_gone_round_more_often_than_was_recorded(bench_for):
     bench = bench_for({"/": "<button onclick='menu.hidden ^= 1'>Menu</button><p id=menu hidden>Items"})
     bench.record([click("button")] * 4)
     assert not bench.compare([click("button")] * 7).gap
+
+
+@pytest.mark.parametrize(("blinker", "is_known"), [("&nbsp;", True), ("Half price", False)])
+def test_which_half_of_a_blink_an_action_met_counts_only_if_that_says_something(visit, reloaded, blinker, is_known):
+    page = f"""<button id=next onclick="clearInterval(tick), mark.remove(), this.remove(), buy.hidden = 0">Next</button>
+        <button id=buy hidden onclick="this.textContent = 'Bought'">Buy</button><div id=mark>{blinker}</div>
+        <script>const tick = setInterval(() => (mark.hidden ^= 1), 1200)</script>"""
+
+    def agent(page, turns, *clicks):
+        for turn in range(turns):
+            page.wait_for_selector("#mark", state=("hidden", "visible")[turn % 2])
+        for target in clicks:
+            page.click(target)
+
+    agent((shown := visit(page)).page, 2, "#next", "#buy")
+    agent((hidden := visit(page)).page, 1, "#next")
+    server = ComputerUseReplayServer(reloaded(shown).joined(reloaded(hidden).episodes))
+    with suppress(UnseenAction):
+        agent(server.page(), 1, "#next", "#buy")
+    assert ["the page may remember" in gap.detail for gap in server.gaps] == [True] * (not is_known)
 
 
 STATUS = """<!doctype html><button onclick="ask()">Check</button><p id=answer></p><script>

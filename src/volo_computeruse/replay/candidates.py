@@ -68,6 +68,6 @@ def other_route(edge: Edge, trail: Trail, taken: Sequence[Edge]) -> str:
     ):
         unshared = {(mark.content, mark.action) for mark in marks if mark not in others}
         for earlier in history:
-            if (earlier.before.steady.identity.content, earlier.alias) in unshared:
+            if (earlier.content, earlier.alias) in unshared:
                 return phrase.format(earlier.step.event.describe())
     return "only after the same steps in another order"

@@ -22,6 +22,7 @@ from ..dom.ids import IdSources
 from ..dom.noise import identity_less, steady
 from ..store.contents import Role
 from ..store.recording import Episode, Recording, Step
+from .blinks import Blinks
 from .keys import Key, alias_of, key_of
 from .moments import passed_through, same_step
 from .odd_runs import overruling
@@ -96,6 +97,7 @@ class Edge:
     before: Vertex
     after: Vertex
     policy: WritePolicy
+    blinks: Blinks
     targets: set[str] = field(default_factory=set)
     """The selectors by which it was recorded."""
     steps: list[Step] = field(default_factory=list)
@@ -104,6 +106,11 @@ class Edge:
     @cached_property
     def alias(self) -> Key:
         return alias_of(self.key, self.before.screen)
+
+    @property
+    def content(self) -> str:
+        """What the page said and held when it was done."""
+        return self.blinks.content_of(self.before.steady)
 
     @cached_property
     def leaves_a_mark(self) -> bool:
@@ -154,6 +161,7 @@ class Graph:
         self._peers: dict[Hashable, list[Vertex]] = defaultdict(list)
         self._loads: dict[tuple[int, str], list[Edge]] = defaultdict(list)
         self._by_alias: dict[Hashable, dict[Key, list[Edge]]] = {}
+        self._blinks = Blinks()
         self._roots: dict[str, Vertex] = {}
         probes_last = sorted(recording.episodes, key=lambda episode: episode.role == "explore")  # so that they give way
         self._ends = {id(episode): self._add_episode(episode) for episode in probes_last}
@@ -273,7 +281,9 @@ class Graph:
         key = key_of(step.event, origin)._replace(under=step.under)
         outcome = replace(step.outcome, writes=writes)
         after = Vertex(step.after, steady(step.after, self.policy.noise), before.writes, 0, step.due)
-        edge = after.via = Edge(key, step, outcome, before, after, self.policy)
+        edge = after.via = Edge(key, step, outcome, before, after, self.policy, self._blinks)
+        if key == WAIT and not (outcome.loaded or outcome.messages or outcome.fetched):
+            self._blinks.note_wait(before.steady, after.steady)
         after.writes = self._writes_after(edge)
         if outcome.loaded:
             shown = relative_to(step.after.origin, step.after.url).partition("#")[0].partition("?")[0]

@@ -48,7 +48,7 @@ def trail_after(trail: Trail, edge: "Edge") -> Trail:
         return tuple(mark for mark in trail if mark.tab != screen.tab)
     if not edge.leaves_a_mark:
         return trail
-    new = Mark(screen.tab, edge.before.steady.identity.content, edge.alias)
+    new = Mark(screen.tab, edge.content, edge.alias)
     return (*(mark for mark in trail if mark != new), new)
 
 
