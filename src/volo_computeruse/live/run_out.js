@@ -1,17 +1,12 @@
 // Once the agent has finished, lets half a minute pass at once, so that a write held back behind Undo is made.
 async (volo) => {
-  const { native } = volo, RealDate = Date, realNow = Date.now;
+  const { native, quietly, nextFrame } = volo, RealDate = Date, realNow = Date.now;
   const SPAN = 31000, AFTERMATH = 3000, MAX_TICKS = 700, MAX_ROUNDS = 4;
   RealDate.now = () => realNow() + Math.round(volo.skipped);
   window.Date = new Proxy(RealDate, { construct: (_, args, target) => Reflect.construct(RealDate, args.length ? args : [RealDate.now()], target) });
   performance.now = () => native.now() + volo.skipped;
 
   const skipTo = (time) => (volo.skipped = Math.max(volo.skipped, time - native.now()));
-  const quietly = (work) => {
-    try {
-      work();
-    } catch {} // the page's own mistake
-  };
   const nextTask = () =>
     new Promise((resume) => {
       const { port1, port2 } = new native.MessageChannel();
@@ -22,8 +17,6 @@ async (volo) => {
     for (let turn = 0; turn < 10; turn++) await null; // what was awaiting it
     for (let turn = 0; slices < volo.slices && turn < 10; turn++) (slices = volo.slices), await nextTask();
   };
-  // A frame that is out of sight gets no animation frames.
-  const nextFrame = () => new Promise((resume) => (native.requestAnimationFrame(resume), native.setTimeout(resume, 50)));
 
   // A poll is let through once. One that sets a new timer each time is known by its code, and by the timer that it
   // comes from, since two countdowns may share their code.
@@ -48,7 +41,7 @@ async (volo) => {
   await runTimers(native.now() + SPAN);
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const isFinite = (each) => each.playState !== "finished" && each.effect?.getComputedTiming().endTime < Infinity;
-    const animations = (volo.roots ?? [document]).flatMap((root) => root.getAnimations()).filter(isFinite);
+    const animations = volo.animations().filter(isFinite);
     if (!animations.length) break;
     const { slices } = volo;
     for (const animation of animations) quietly(() => animation.finish());

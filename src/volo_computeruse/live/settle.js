@@ -1,12 +1,9 @@
 // Resolves once this frame is still, or `budget` milliseconds have passed. It says what was pending then.
 async (volo, { budget, endless, idle, shortTimer, peek, isFirst }) => {
   const { native } = volo, began = native.now(), deadline = began + budget, ignored = new Set([...endless, ...idle]);
-  const pause = (ms) => new Promise((resume) => native.setTimeout(resume, ms));
-  // A frame that is out of sight gets no animation frames.
-  const frame = () => Promise.race([new Promise(native.requestAnimationFrame), pause(50)]);
   const awaited = () => [...volo.timers.values()].filter((timer) => timer.delay <= shortTimer && !ignored.has(timer.site));
   const endings = () =>
-    (volo.roots ?? [document]).flatMap((root) => root.getAnimations())
+    volo.animations()
       .filter((animation) => animation.playState === "running" && animation.timeline === document.timeline)
       .map((animation) => [animation, animation.effect.getComputedTiming().endTime - animation.currentTime])
       .filter(([, left]) => left < Infinity);
@@ -36,8 +33,8 @@ async (volo, { budget, endless, idle, shortTimer, peek, isFirst }) => {
   let still = budget <= 0 || scriptless, early = false;
   while (!still && !early && native.now() < deadline) {
     const before = volo.changes;
-    await frame();
-    await frame();
+    await volo.nextFrame();
+    await volo.nextFrame();
     const short = endings().filter(([, left]) => left <= shortTimer);
     short.forEach(([animation]) => animation.finish()); // its end is known, so there is no need to watch it
     if (short.length) calm = null;

@@ -5,7 +5,7 @@
   const quietly = (read) => {
     try {
       return read();
-    } catch {} // an opaque origin has no storage
+    } catch {} // an opaque origin has no storage, and a page's own timer may throw
   };
   const native = {
     setTimeout: setTimeout.bind(window),
@@ -22,6 +22,10 @@
   const volo = {
     native,
     readStorage,
+    quietly,
+    // A frame that is out of sight gets no animation frames.
+    nextFrame: () => new Promise((resume) => (native.requestAnimationFrame(resume), native.setTimeout(resume, 50))),
+    animations: () => (volo.roots ?? [document]).flatMap((root) => root.getAnimations()),
     document: crypto.getRandomValues(new Uint32Array(8)).slice(0, 2).join(), // steady.js seeds shorter draws
     storageAtStart: readStorage(),
     late: document.readyState !== "loading", // earlier timers and listeners went unseen
@@ -135,7 +139,7 @@
   const paused = [];
   volo.hold = (delay) => {
     for (const timer of volo.timers.values()) if (delay > 0 || timer.held) timer.held = timer.due += delay;
-    const running = (volo.roots ?? [document]).flatMap((root) => root.getAnimations()).filter((each) => each.playState === "running");
+    const running = volo.animations().filter((each) => each.playState === "running");
     if (delay > 0) for (const animation of running) animation.pause(), paused.push(animation);
     else for (const animation of paused.splice(0)) if (animation.playState === "paused") animation.play();
     for (let at = 0; at < window.length; at++) quietly(() => window[at][key].hold(delay));
