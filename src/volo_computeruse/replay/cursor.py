@@ -16,6 +16,7 @@ from .graph import END, WAIT, Edge, Graph, Vertex
 from .keys import Key, alias_of
 from .moments import same_load
 from .near_clicks import near_clicks, needs_a_caret, still_lost
+from .timings import Timing
 from .trails import Trail, trail_after
 
 ANOTHER_ADDRESS = "the same element by another address"
@@ -45,8 +46,8 @@ class Found:
 
 
 class Cursor:
-    def __init__(self, graph: Graph, *, infer: bool) -> None:
-        self.graph, self.infer = graph, infer
+    def __init__(self, graph: Graph, *, infer: bool, timing: Timing | None = None) -> None:
+        self.graph, self.infer, self._timing = graph, infer, timing or {}
         self.vertex = graph.root
         self.draft: Screen | None = None
         """The vertex's form, filled as it was never seen."""
@@ -65,6 +66,11 @@ class Cursor:
     @property
     def trail(self) -> Trail:
         return self.vertex.trail if self.exact else self._trail
+
+    @property
+    def upcoming(self) -> Edge | None:
+        """What came next for the recorded run whose timing this one has."""
+        return self._timing.get(self.vertex) if self.exact else None
 
     def follow(self, edge: Edge, kind: str, *, exact: bool, inference: str | None = None) -> None:
         """`kind` is what the run did, which a load by another step may answer."""
@@ -114,7 +120,12 @@ class Cursor:
     def choose(self, found: Found) -> Edge | Miss:
         edges = found.edges
         if found.exact:
-            return edges[0] if agree(edges) else Miss("diverged", "the site did different things after this history")
+            timed = (edge for edge in edges if self.upcoming and edge.after is self.upcoming.after)
+            return (
+                next(timed, edges[0])
+                if agree(edges)
+                else Miss("diverged", "the site did different things after this history")
+            )
         if found.inference != LOADED_ELSEWHERE and edges[0].key.kind in ("navigate", "reload"):
             edges = [*edges, *self._loads(edges[0].key)]  # another load of it may be the one whose turn it is
         if not (edges := as_fresh(edges, self.taken, self.graph.root.screen)):
@@ -146,6 +157,8 @@ class Cursor:
 
     def changes(self) -> list[Edge]:
         """What this screen was seen to become by waiting."""
+        if upcoming := self.upcoming:
+            return [upcoming] if upcoming.key == WAIT else []
         if own := self.vertex.edges.get(WAIT):
             return own[:1] if self.exact else own
         if self.vertex.due is None:  # a peer's timer was started by steps that this run did not take

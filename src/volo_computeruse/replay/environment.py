@@ -1,6 +1,6 @@
 """A recording as an Environment, on a virtual clock. What it cannot answer, it raises as `UnseenAction`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from .remedies import INFERENCE_IS_OFF, Remedies
 from .repeats import repeated_writes
 from .routes import StepRoutes
 from .spelling import Spelling
+from .timings import Timing, other_timings
 
 LOOK_SECONDS = 0.01
 STEP_SECONDS = 0.1
@@ -36,9 +37,19 @@ _WAIT = ActionEvent(kind="wait")
 
 class ReplayEnvironment:
     def __init__(
-        self, graph: Graph, secrets: Secrets, presenter: Presenter, gaps: list[Gap], *, origin: str, infer: bool
+        self,
+        graph: Graph,
+        secrets: Secrets,
+        presenter: Presenter,
+        gaps: list[Gap],
+        *,
+        origin: str,
+        infer: bool,
+        timing: Timing | None = None,
     ) -> None:
-        self._cursor = Cursor(graph, infer=infer)
+        self._cursor = Cursor(graph, infer=infer, timing=timing)
+        self.actions: list[Sequence[Key]] = []
+        """All that it was asked to do, even what it could not answer."""
         self._secrets, self._gaps = secrets, gaps
         self._spelling = Spelling(self._cursor, secrets, presenter, origin)
         self._dialog_handler: DialogHandler | None = None
@@ -69,8 +80,13 @@ class ReplayEnvironment:
     def open(self) -> None:
         """Begin after the step that opened the site. An agent that opens it again first has done nothing new."""
         self._opening = self._cursor.graph.reference[0]
+        self.actions.append([self._opening.key])
         self._cursor.follow(self._opening, "navigate", exact=True)
         self._require_tab()
+
+    def other_timings(self) -> Iterator[Timing]:
+        """With which a run that has left the recording might not."""
+        return other_timings(self._cursor.graph, self.actions, self._cursor.taken)
 
     def _require_tab(self) -> None:
         screen = self._cursor.screen
@@ -175,6 +191,7 @@ class ReplayEnvironment:
         keys = [key._replace(under=action.trouble.name) for key in self._spelling.keys(action)]
         if opening and keys[0] == opening.key and self._cursor.vertex is opening.after:
             return self._spelling.outcome(opening)
+        self.actions.append(keys)
         typed = self._spelling.typed_after(action)
         outcome = await self._answer(action, keys)
         self._dwell, self._ahead, self._looks = 0, 0, 0
@@ -201,6 +218,7 @@ class ReplayEnvironment:
         """What the timers that are still pending would send."""
         cursor, self._dialog_handler = self._cursor, None
         cursor.draft = None
+        self.actions.append([END])
         for _ in cursor.graph.edges:  # peers may lead round in a circle
             if found := cursor.find(END, ""):
                 return await self._follow(action, found)
@@ -215,6 +233,8 @@ class ReplayEnvironment:
 
     async def _answer(self, action: ActionEvent, keys: Sequence[Key]) -> Outcome:
         cursor, target = self._cursor, self._secrets.scrub(action.target)
+        while cursor.upcoming and await self._catch_up(action):
+            pass
         while True:
             if found := next(
                 filter(None, (cursor.find(key, target, asks_for_history=action.asks_for_history) for key in keys)), None

@@ -156,6 +156,7 @@ class Graph:
     def __init__(self, recording: Recording, policy: WritePolicy) -> None:
         self.policy = recording.fitted(policy)
         self.edges: list[Edge] = []
+        self.episodes = list(recording.episodes)
         self.origins = list(dict.fromkeys(episode.origin for episode in recording.episodes if episode.origin))
         self._sequences: dict[Hashable, int] = {}
         self._peers: dict[Hashable, list[Vertex]] = defaultdict(list)
@@ -167,7 +168,7 @@ class Graph:
         self._ends = {id(episode): self._add_episode(episode) for episode in probes_last}
         self._join_moments()
         self.root = next(iter(self._roots.values()))
-        self.reference = list(self._ends[id(recording.episodes[0])].history())[::-1]
+        self.reference = self.course(recording.episodes[0])
         self.memo: dict[Hashable, object] = {}
 
     @property
@@ -186,9 +187,12 @@ class Graph:
         self.memo.clear()
         self.__dict__.pop("_changeable", None)
 
+    def course(self, episode: Episode) -> list[Edge]:
+        return list(self._ends[id(episode)].history())[::-1]
+
     def contradiction(self, episode: Episode) -> "tuple[Edge, Edge] | None":
         """The first step where the site did one thing before and another in this episode, after the same history."""
-        for edge in reversed(list(self._ends[id(episode)].history())):
+        for edge in self.course(episode):
             if edge.key.kind in (WAIT.kind, END.kind):  # which of its changes a busy page is caught in is timing
                 continue
             siblings = edge.before.edges[edge.key]

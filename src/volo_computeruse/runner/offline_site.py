@@ -6,6 +6,7 @@ from ..judge.run import SiteLog
 from ..redaction.secrets import Secrets
 from ..replay.environment import ReplayEnvironment
 from ..replay.presenter import Presenter
+from ..replay.timings import Timing
 from .site import open_start
 from .task_recording import TaskRecording
 from .trial import OpenSite
@@ -16,10 +17,10 @@ class OfflineSite:
         self._task, self._secrets = task, Secrets(secrets)
         self._presenter = Presenter(self._secrets)
 
-    def open(self, recorded: TaskRecording) -> OpenSite:
+    def open(self, recorded: TaskRecording, timing: Timing | None = None) -> OpenSite:
         task, graph, base_url = self._task, recorded.graph, recorded.base_url
         environment = ReplayEnvironment(
-            graph, self._secrets, self._presenter, [], origin=origin_of(base_url), infer=True
+            graph, self._secrets, self._presenter, [], origin=origin_of(base_url), infer=True, timing=timing
         )
         if graph.root.screen.url != "about:blank":
             start = graph.root.screen

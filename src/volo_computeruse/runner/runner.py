@@ -16,6 +16,7 @@ from ..faults import CleanStep
 from ..judge.results import Run
 from ..judge.rules import Finding, Rule
 from ..judge.run import Judge
+from ..replay.timings import Timing
 from ..store.draws import Draws
 from ..tape.connections import CONNECTIONS
 from . import unseen_trouble
@@ -24,6 +25,7 @@ from .filmstrip import make_film
 from .live_site import LiveSite
 from .models import Models
 from .offline_site import OfflineSite
+from .other_timings import Attempt, furthest
 from .outside_agents import ByHand, OutsideAgent
 from .plan import CLEAN_RUN, PlannedRun, Scenarios
 from .planner import Plan, Planner
@@ -175,12 +177,17 @@ class Runner:
         if changed := changed_parts(self.task, self.recorded.recording):
             clean.notes.append(changed_task(changed))
 
-    def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> tuple[Trial | None, Run]:
+    def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> Attempt:
+        return furthest(lambda timing: self._attempt(planned, steps, timing, live=live))
+
+    def _attempt(
+        self, planned: PlannedRun, steps: Sequence[CleanStep], timing: Timing | None, *, live: bool
+    ) -> Attempt:
         self.models.hosts.offline = not live
         self.fresh_agent()  # before `reset`, which may share its file, and before the page's clock starts
         with ExitStack() as stack:
             try:
-                opened = stack.enter_context(self._open(planned, live=live))
+                opened = stack.enter_context(self._open(planned, timing, live=live))
             except UnseenAction as unseen:
                 finding = Finding(Rule.UNRECORDED, what="the task's `start` was never recorded")
                 return None, Run.of(finding, gap=str(unseen), **planned.unstruck)
@@ -192,11 +199,11 @@ class Runner:
             run.calls = self.models.live_calls(trial.referee.redactor.secrets)
         return trial, run
 
-    def _open(self, planned: PlannedRun, *, live: bool) -> AbstractContextManager[OpenSite]:
+    def _open(self, planned: PlannedRun, timing: Timing | None, *, live: bool) -> AbstractContextManager[OpenSite]:
         if live:
             return self.site.open(self.site.recorder(), in_browser_faults=True, run=planned)
         if isinstance(site := self._replayed_site, OfflineSite):
-            return nullcontext(site.open(self.recorded))
+            return nullcontext(site.open(self.recorded, timing))
         recorded, settings = self.recorded, self.settings
         has_model = recorded.recording.samples or settings.model == "live" or settings.taping
         pictures = bool(settings.film or has_model)  # the tape knows a picture in a prompt by its screen
