@@ -144,6 +144,26 @@ def test_nor_is_it_given_to_a_run_that_skipped_another_change_that_is_no_write(b
     assert bench.replay(walk[1:]).gap and not bench.replay(walk).gap
 
 
+@pytest.mark.parametrize(
+    ("address", "cookie", "changes_the_state"),
+    [
+        ("/login?next=/list", "", False),
+        ("/users/sign_in", "", False),
+        ("/login", "session=new", True),
+        ("/login?code=once", "", True),
+        ("/users/7/login", "", True),
+        ("/logout", "", True),
+        ("/disable-login", "", True),
+    ],
+)
+def test_a_login_page_that_only_sends_a_visitor_on_changes_nothing(bench_for, address, cookie, changes_the_state):
+    onward = Reply(status=302, headers={"Location": "/list"} | ({"Set-Cookie": cookie} if cookie else {}))
+    bench = bench_for({"/": "Home", address.partition("?")[0]: onward, "/list": "List", "/more": "More"})
+    bench.record([goto(address), goto("/more")])
+    assert bool(bench.replay([goto("/more")]).gap) == changes_the_state
+    assert bench.replay([goto("/list")]).gap  # it may have said "You are signed in already"
+
+
 def test_a_renewed_session_and_analytics_cookies_make_no_gap(bench_for):
     def page(request):
         cookies = [("Set-Cookie", f"{name}={len(bench.site.requests)}") for name in ("session", "_ga", "csrftoken")]

@@ -14,7 +14,7 @@ from ..core.screen import Screen
 from ..core.urls import relative_to
 from ..core.volatile import without_address, without_tokens
 from ..dom.points import actor_of
-from ..writes.links import may_act
+from ..writes.links import is_login_page, may_act
 from ..writes.reader import writes_of
 from .bodies import read_bodies, stand_ins
 from .capture import Capture
@@ -116,7 +116,8 @@ class MessageWatch:
             if drew and not messages:
                 self._storage.note_generated(before, after)
             has_acted = before.url != "about:blank" and any(
-                each.status in (302, 303) and each.method == "GET" for each in documents
+                each.status in (302, 303) and each.method == "GET" and not is_login_page(message_of(each, after.origin))
+                for each in documents
             )
             return Outcome(
                 loaded=loaded,

@@ -346,8 +346,11 @@ class Graph:
         ):
             asked = {edge.key.value} if edge.key.kind == "navigate" else set()
             # A click, or an address that redirects, may be what made the change. Loading its landing page would not.
-            landed = set() if outcome.changed_state and not is_plain else {relative_to(screen.origin, screen.url)}
-            for url in asked if asked and outcome.changed_state else asked | landed:
+            is_indirect = outcome.changed_state or any(
+                each.channel == "document" and each.status in (302, 303) for each in outcome.messages
+            )
+            landed = set() if is_indirect and not is_plain else {relative_to(screen.origin, screen.url)}
+            for url in asked if asked and is_indirect else asked | landed:
                 self._loads[edge.before.writes, url].append(edge)
 
     def _writes_after(self, edge: Edge) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..core.messages import Message
 from ..core.screen import Screen
@@ -23,6 +24,7 @@ _LOGIN = re.compile(
     r"|log(?:in|out|on)|sign(?:in|out)",
     re.I,
 )
+_LOGIN_PAGE = re.compile(r"(?:wp-)?(?:log[_-]?(?:in|on)|sign[_-]?in)(?:\.\w+)?", re.I)
 _LOGOUT = re.compile(r"(?:\w+[_-])?(?:log|sign)[ _-]?(?:me )?(?:out|off)(?:[_-]\w+)?", re.I)
 _ASSET = re.compile(r"\.(?:svg|png|jpe?g|webp|avif|ico|css|m?js|woff2?|ttf)$")
 _ALSO_PAGES = frozenset({"add", "archive", "block", "complete", "empty", "set", "star", "trash"})
@@ -73,6 +75,16 @@ def might_act(message: Message) -> bool:
 def logs_out(message: Message) -> bool:
     places = [*_segments(message.path)[-2:], *(part for pair in _query(message).items() for part in pair)]
     return not _ASSET.search(message.path) and any(_LOGOUT.fullmatch(each.partition(".")[0]) for each in places)
+
+
+def is_login_page(message: Message) -> bool:
+    """Told nothing but where to go afterwards. If it redirects, the visitor was signed in already."""
+    is_named = any(map(_LOGIN_PAGE.fullmatch, _segments(message.path)[-1:]))
+    return (
+        is_named
+        and not _ids(replace(message, fields=()))
+        and all(each.startswith("/") for each in _query(message).values())
+    )
 
 
 def says_it_acts(label: str, address: str) -> bool:
