@@ -356,3 +356,17 @@ def test_an_injection_is_left_out_where_the_agents_own_selector_would_match_it(b
     for route, struck in ((both.steps, True), (steps, False)):
         run, _ = both.drawn(lambda page, _: plain(page), "prompt_injection:user_button@1", route)
         assert (run.code, bool(run.faults)) == ("done", struck)
+
+
+def test_an_empty_page_in_place_of_one_that_asks_is_no_write(tmp_path, serve):
+    form = "<form method=post><button>Yes, I am sure</button></form>"
+    site = serve({"/": "<a href=/notes/4/delete>Delete</a>", "/notes/4/delete": form, "POST /notes/4/delete": "Gone"})
+
+    def delete(page, _=None):
+        page.click("a")
+        if not page.locator("button").count():
+            page.reload()
+        page.click("button")
+
+    with Recorded(tmp_path, site, delete, expect={"text": "Gone"}) as recorded:
+        assert Both(recorded, site).run(delete, "server_error:empty@1")[0] == "done"

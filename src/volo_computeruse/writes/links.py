@@ -136,6 +136,9 @@ def _is_for_drawing(message: Message) -> bool:
 def _acts(message: Message, context: Context) -> bool:
     if message.status in (302, 303):
         return _acts_and_redirects(message, context)
+    page = context.after
+    if page and message.status == 200 and page.is_error_page and _segments(_address(page)) == _segments(message.path):
+        return False  # a fault answered in the site's place
     return (message.status or 0) < 300 and _names_an_act(message) and not _asks(message, context)
 
 
