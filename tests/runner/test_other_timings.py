@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.adapters.test_mcp import play
 from tests.store.made_up import SITE, episode, post, saved, screen, step
 from tests.support.commands import run_offline
 from tests.support.project import make_project
@@ -32,6 +33,17 @@ def pressing(keys):
 def test_a_run_goes_on_with_the_timing_of_a_run_that_went_further(tmp_path, writes, outcome):
     run = replayed(tmp_path, pressing("abc"), later(step("c", screen("Done"), *writes)))
     assert (run.outcome, run.notes) == (outcome, [OTHER_TIMING])
+
+
+def test_a_client_is_not_asked_to_make_its_run_again(tmp_path):
+    saved(tmp_path, *(episode(*steps) for steps in (REFERENCE, WATCHED, later(step("c", screen("Done"), ORDER)))))
+    make_project(tmp_path, SimpleNamespace(url=SITE), "pass", recording="made-up.volo")
+
+    async def script(call):
+        for key in "abc":
+            await call("browser_press_key", key=key, fails=key == "c")
+
+    assert play(tmp_path, script)[1]["outcome"] == "gap"
 
 
 def test_a_run_that_needs_no_other_timing_keeps_the_first(tmp_path):

@@ -178,12 +178,14 @@ class Runner:
             clean.notes.append(changed_task(changed))
 
     def _run(self, planned: PlannedRun, steps: Sequence[CleanStep], *, live: bool) -> Attempt:
+        self.models.hosts.offline = not live
+        if isinstance(self.agent, OutsideAgent):  # a client or a person makes a run once
+            return self._attempt(planned, steps, None, live=live)
         return furthest(lambda timing: self._attempt(planned, steps, timing, live=live))
 
     def _attempt(
         self, planned: PlannedRun, steps: Sequence[CleanStep], timing: Timing | None, *, live: bool
     ) -> Attempt:
-        self.models.hosts.offline = not live
         self.fresh_agent()  # before `reset`, which may share its file, and before the page's clock starts
         with ExitStack() as stack:
             try:
