@@ -2,6 +2,9 @@ PYTHON ?= python3
 # The demo has an environment of its own, to show that a gate needs neither Playwright nor a browser.
 DEMO := .venv-demo/bin
 DEV := .venv/bin
+# The system's Python is an optimised build, which pyenv's is not, and runs the tests a fifth faster.
+FITS := import sys, ensurepip; assert sys.version_info >= (3, 11); print(sys.executable)
+DEV_PYTHON ?= $(shell /usr/bin/python3 -c '$(FITS)' 2>/dev/null || echo $(PYTHON))
 # A file stays with one worker, since its tests share a browser or a recording.
 PYTEST := $(DEV)/pytest -q --dist loadfile --no-loadscope-reorder
 
@@ -52,7 +55,7 @@ $(DEMO)/.installed: pyproject.toml
 	touch $@
 
 $(DEV)/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(DEV_PYTHON) -m venv --clear .venv
 	$(DEV)/pip install --quiet uv
 	$(DEV)/uv pip install --quiet --python $(DEV)/python --editable ".[dev]"
 	touch $@

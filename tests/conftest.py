@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 from tests.support.site import Site
 from volo_computeruse.live.launch import launch_options
 
-pytest_plugins = [f"tests.support.{name}" for name in ("drivers", "starter", "tiers", "tip_jar", "visits")]
+pytest_plugins = [f"tests.support.{name}" for name in ("drivers", "forks", "starter", "tiers", "tip_jar", "visits")]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

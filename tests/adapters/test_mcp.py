@@ -14,6 +14,7 @@ from mcp.client.stdio import stdio_client
 
 from tests.adapters import lab
 from tests.adapters.lab import ref
+from tests.support import forks
 from tests.support.commands import ROOT, volo
 from tests.support.project import RESET
 from tests.support.site import Site, redirect
@@ -57,7 +58,8 @@ def play(folder, script, *flags, env=None):
     """What the client was told, and the outcome as it stood when the client left."""
 
     variables = os.environ | (env or {})
-    server = StdioServerParameters(command=sys.executable, args=[*COMMAND, *flags], cwd=folder, env=variables)
+    program, *arguments = forks.command([sys.executable, *COMMAND, *flags])
+    server = StdioServerParameters(command=program, args=arguments, cwd=folder, env=variables)
 
     async def main(log):
         async with Client(stdio_client(server, errlog=log)) as client:

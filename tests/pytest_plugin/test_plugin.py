@@ -103,7 +103,7 @@ def test_live(site, volo_live):
 @pytest.mark.volo_faults("popup@1")
 def test_written_for_a_fault(): pass
 """)
-    ran = run_pytest(tmp_path, "--strict-markers")
+    ran = run_pytest(tmp_path, "--strict-markers", cold=True)
     skipped = dict.fromkeys(("test_writes", "test_written_for_a_fault"), "skipped")
     assert ran.outcomes == {"test_imports": "passed", "test_live": "passed", "test_page": "error", **skipped}
     assert "'page' not found" in ran.output

@@ -5,31 +5,19 @@ and still has its own folder, variables, streams and exit status, so nothing tha
 """
 
 import atexit
-import gc
 import json
 import os
-import pkgutil
-import runpy
 import select
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-import traceback
-import warnings
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
-from importlib import import_module
 from types import SimpleNamespace
-from unittest.mock import patch
 
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
-# These import an extra. Whether Playwright is imported even decides the class of a page's errors.
-_LEFT_OUT = ("__main__", "pytest_plugin", "adapters.anthropic", "adapters.openai", "adapters.mcp", "workers.cluster")
-_EXTRAS = {"playwright", "anthropic", "openai", "mcp", "distributed"}
-_address = None
-"""The template's socket, within the template and its forks."""
+_ADDRESS = "TESTS_TEMPLATE"
 _start_variables = dict(os.environ)
 
 
@@ -61,6 +49,8 @@ def run(words, *, timeout=300, stdin="", **options):
 @contextmanager
 def forked_workers():
     """While this is open, the workers that volo starts are forks too, and so is the Action's gate."""
+    from unittest.mock import patch
+
     forking = SimpleNamespace(**vars(subprocess) | {"Popen": popen, "run": run})
     with (
         patch("volo_computeruse.workers.supervisor.subprocess", forking),
@@ -88,7 +78,7 @@ class Fork:
             "session": start_new_session,
         }
         self._line = socket.socket(socket.AF_UNIX)
-        self._line.connect(_address or _template())
+        self._line.connect(_template())
         socket.send_fds(self._line, [b"!"], streams)
         self._line.sendall(json.dumps(request).encode() + b"\n")
         for stream in streams:
@@ -123,24 +113,33 @@ class Fork:
                 os.kill(self.pid, signal.SIGKILL)
 
 
-def _send(line, number):
-    line.sendall(b"%12d" % number)
-
-
 def _receive(line):
     return int(line.recv(12, socket.MSG_WAITALL))
 
 
-@cache
+def command(words):
+    """For a library that starts the process itself: a small program that stands for the fork."""
+    return [sys.executable, "-IS", __file__, _template(), *words]
+
+
+def pytest_configure(config):
+    """All of xdist's workers share one template."""
+    if getattr(config.option, "numprocesses", 0):
+        _template()
+
+
 def _template():
     """It ends when this process does, and so closes its input."""
+    if address := _start_variables.get(_ADDRESS):
+        return address
     folder = tempfile.TemporaryDirectory(prefix="forks")
-    address = os.path.join(folder.name, "socket")
+    address = os.environ[_ADDRESS] = _start_variables[_ADDRESS] = os.path.join(folder.name, "socket")
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address)
         listener.listen()
         process = subprocess.Popen(
-            [sys.executable, "-P", __file__, str(listener.fileno())],
+            [sys.executable, "-m", "tests.support.template", str(listener.fileno())],
+            cwd=os.path.join(os.path.dirname(__file__), "../.."),
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=[listener.fileno()],
@@ -150,98 +149,6 @@ def _template():
     return address
 
 
-def _import_volo():
-    """Returns the copies of the environment that its modules took."""
-    from pydantic import BaseModel
-
-    import volo_computeruse
-
-    sys.modules.update(dict.fromkeys(_EXTRAS))
-    for found in pkgutil.walk_packages(volo_computeruse.__path__, "volo_computeruse.", onerror=lambda _: None):
-        if not any(name in found.name for name in _LEFT_OUT):
-            with suppress(ImportError):
-                import_module(found.name)
-    for name in _EXTRAS:
-        del sys.modules[name]
-    modules = [module for name, module in sys.modules.items() if name.startswith("volo_computeruse")]
-    values, variables = [value for module in modules for value in vars(module).values()], dict(os.environ)
-    for value in values:
-        if isinstance(value, type) and issubclass(value, BaseModel) and value is not BaseModel:
-            value.model_rebuild(raise_errors=False)  # or each fork builds the validators that it needs
-    return [value for value in values if type(value) is dict and value == variables]
-
-
-def _serve(listener):
-    global _address
-    _address = listener.getsockname()
-    gc.disable()
-    copies = _import_volo()
-    gc.freeze()
-    signal.signal(signal.SIGCHLD, _reap)
-    while listener in select.select([listener, sys.stdin], [], [])[0]:
-        with listener.accept()[0] as line:
-            streams = socket.recv_fds(line, 1, 3)[1]
-            with line.makefile() as text:
-                request = json.loads(text.readline())
-            if os.fork() == 0:
-                listener.close()
-                _supervise(line, streams, request, copies)
-            for stream in streams:
-                os.close(stream)
-
-
-def _reap(*_):
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-
-
-def _supervise(line, streams, request, copies):
-    """Only a parent learns an exit status, and the template must not wait."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    try:
-        if (pid := os.fork()) == 0:
-            if request["session"]:
-                os.setsid()
-            _send(line, os.getpid())
-            line.close()
-            os._exit(_run(streams, request, copies))
-        for stream in streams:
-            os.close(stream)
-        _send(line, os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-    finally:
-        os._exit(1)
-
-
-def _run(streams, request, copies):
-    for number, stream in enumerate(streams):
-        os.dup2(stream, number)
-        os.close(stream)
-    sys.stdin, sys.stdout = open(0, closefd=False), open(1, "w", closefd=False)  # noqa: SIM115
-    sys.stderr = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
-    os.chdir(request["cwd"])
-    for variables in (os.environ, *copies):
-        variables.clear()
-        variables.update(request["env"])
-    words = request["words"]
-    sys.path[:0] = [] if words[0] == "-P" else [request["cwd"]]
-    module, *arguments = words[words.index("-m") + 1 :]
-    sys.argv, tempfile.tempdir = [module, *arguments], None
-    warnings.filterwarnings("ignore", ".* found in sys.modules", RuntimeWarning)
-    gc.enable()
-    status = 0
-    try:
-        with forked_workers():
-            runpy.run_module(module, run_name="__main__", alter_sys=True)
-    except SystemExit as end:
-        status = end.code or 0
-    except BaseException:
-        traceback.print_exc()
-        status = 1
-    atexit._run_exitfuncs()
-    sys.stdout.flush(), sys.stderr.flush()
-    return status
-
-
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])))
+    _start_variables[_ADDRESS] = sys.argv[1]
+    sys.exit(Fork(sys.argv[2:]).wait())
