@@ -13,6 +13,7 @@ import socket
 import sys
 from itertools import count
 
+_MEMORY = "/dev/shm"
 _READ_AT_START = {"PLAYWRIGHT_BROWSERS_PATH", "DEBUG", "NODE_OPTIONS"}
 
 
@@ -20,19 +21,25 @@ def pytest_configure(config):
     from importlib.resources import files
     from pathlib import Path
     from shlex import join
+    from shutil import disk_usage
     from tempfile import TemporaryDirectory
 
     if sys.platform != "linux" or "PLAYWRIGHT_NODEJS_PATH" in os.environ:  # pipes are handed over through /proc
         return
     config.add_cleanup((folder := TemporaryDirectory(prefix="drivers")).cleanup)
+    # Chromium keeps its profile and its shared memory in the temporary folder, which costs less in memory.
+    has_room = os.access(_MEMORY, os.W_OK) and disk_usage(_MEMORY).free > 2 << 30
+    config.add_cleanup(
+        (scratch := TemporaryDirectory(dir=_MEMORY if has_room else None, ignore_cleanup_errors=True)).cleanup
+    )
     driver, program = files("playwright") / "driver", Path(folder.name, "node")
-    words = [sys.executable, "-IS", __file__, folder.name, str(os.getpid()), str(driver)]
+    words = [sys.executable, "-IS", __file__, folder.name, scratch.name, str(os.getpid()), str(driver)]
     program.write_text(f'#!/bin/sh\nexec {join(words)} "$@"\n')
     program.chmod(0o755)
     os.environ["PLAYWRIGHT_NODEJS_PATH"] = str(program)
 
 
-def lend(folder, owner, driver, *words):
+def lend(folder, scratch, owner, driver, *words):
     is_usual = words == (f"{driver}/package/cli.js", "run-driver") and _READ_AT_START.isdisjoint(os.environ)
     if not is_usual:
         os.execv(node := f"{os.path.dirname(words[0])}/../node", [node, *words])
@@ -45,13 +52,14 @@ def lend(folder, owner, driver, *words):
             continue
     with socket.socket(socket.AF_UNIX) as line:
         if line.connect_ex(address := f"{folder}/{number}"):
-            _start(address, owner, driver)
+            _start(address, scratch, owner, driver)
             line.connect(address)
-        line.sendall(json.dumps({"pid": os.getpid(), "cwd": os.getcwd(), "env": dict(os.environ)}).encode() + b"\n")
+        env = {"TMPDIR": scratch} | dict(os.environ)
+        line.sendall(json.dumps({"pid": os.getpid(), "cwd": os.getcwd(), "env": env}).encode() + b"\n")
         line.recv(1)
 
 
-def _start(address, owner, driver):
+def _start(address, scratch, owner, driver):
     from contextlib import suppress
     from subprocess import DEVNULL, run
 
@@ -62,7 +70,7 @@ def _start(address, owner, driver):
         listener.listen()
         script, number = __file__.replace(".py", ".cjs"), listener.fileno()
         words = ["setsid", "--fork", f"{driver}/node", script, f"{driver}/package", str(number), owner]
-        env = os.environ | {"TMPDIR": os.path.dirname(address)}
+        env = os.environ | {"TMPDIR": scratch}
         run(words, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[number], check=True)
 
 
