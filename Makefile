@@ -25,7 +25,7 @@ test:
 	$(MAKE) --jobs 2 lint all-tests
 
 all-tests: browser
-	$(PYTEST) -n 4
+	$(PYTEST) -n 5
 
 fast-tests: $(DEV)/.installed
 	$(PYTEST) -n 2 -m "not browser and not slow"

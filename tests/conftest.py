@@ -33,6 +33,19 @@ LONGEST = (
     "pytest_plugin",
     "replay",
     "examples",
+    "workers",
+    "test_docs.py",
+    "store",
+    "report",
+    "commands",
+    "live",
+    "faults",
+    "redaction",
+    "page",
+    "flows",
+    "network",
+    "judge",
+    "adapters",
 )
 
 

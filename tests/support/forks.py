@@ -16,7 +16,7 @@ import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from types import SimpleNamespace
 
-_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ")
+_READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ", "SSL_CERT")
 _ADDRESS = "TESTS_TEMPLATE"
 _start_variables = dict(os.environ)
 

@@ -28,9 +28,16 @@ _LIBRARIES = (
     "anthropic.resources",
     "openai.resources",
     "mcp.server.stdio",
+    "playwright._impl.protocol_channels",
+    "playwright._impl.local_utils",
     "httpcore2",
     "pytest",
     "unittest.mock",
+    "typer._adapters",
+    "rich.markdown",
+    "rich._emoji_codes",
+    "tinycss2",
+    "regress",
 )
 
 
@@ -78,7 +85,10 @@ def _serve(listener):
     gc.disable()
     copies = _import_volo()
     for name in _LIBRARIES:
-        import_module(name)
+        with suppress(ImportError):  # a library's own modules come and go
+            import_module(name)
+    import_module("PIL.Image").init()
+    import_module("volo_computeruse.core.http")._certificates()
     sys.meta_path.insert(0, Shelf())
     del sys.path[0], sys.modules["tests"], sys.modules["tests.support"]
     gc.freeze()
