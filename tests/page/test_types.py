@@ -1,8 +1,8 @@
 """What a user's type checker makes of the page."""
 
 import re
-
-from mypy import api
+import subprocess
+import sys
 
 from scripts.page_types import STUB, stub
 from tests.support.commands import ROOT
@@ -59,7 +59,9 @@ def test_mypy_accepts_the_manuals_example_and_finds_each_mistake(tmp_path, monke
     (program := tmp_path / "program.py").write_text(source)
     monkeypatch.chdir(ROOT)  # for the project's settings, and the cache that linting has filled
     monkeypatch.setenv("MYPYPATH", "src")
-    output, errors, _ = api.run([str(program)])
+    # In this process, mypy would raise the recursion limit for every later test.
+    done = subprocess.run([sys.executable, "-m", "mypy", program], capture_output=True, text=True)
+    output, errors = done.stdout, done.stderr
     found = {(int(line), code) for line, code in re.findall(r"program\.py:(\d+): error: .*\[([\w-]+)\]", output)}
     lines = enumerate(source.splitlines(), 1)
     assert found == {(n, mark[1]) for n, line in lines if (mark := re.search(r"# ([a-z-]+)$", line))}, output + errors
