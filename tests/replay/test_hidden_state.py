@@ -158,10 +158,18 @@ def test_nor_is_it_given_to_a_run_that_skipped_another_change_that_is_no_write(b
 )
 def test_a_login_page_that_only_sends_a_visitor_on_changes_nothing(bench_for, address, cookie, changes_the_state):
     onward = Reply(status=302, headers={"Location": "/list"} | ({"Set-Cookie": cookie} if cookie else {}))
-    bench = bench_for({"/": "Home", address.partition("?")[0]: onward, "/list": "List", "/more": "More"})
-    bench.record([goto(address), goto("/more")])
-    assert bool(bench.replay([goto("/more")]).gap) == changes_the_state
-    assert bench.replay([goto("/list")]).gap  # it may have said "You are signed in already"
+    path, sign_in = address.partition("?")[0], click("button")
+    form = f"<form method=post action={path}><button>Sign in</button></form>"
+    bench = bench_for({"/": form, f"POST {path}": redirect("/"), path: onward, "/list": "List", "/more": "More"})
+    bench.record([sign_in, goto(address), goto("/more")])
+    assert bool(bench.replay([sign_in, goto("/more")]).gap) == changes_the_state
+    assert bench.replay([sign_in, goto("/list")]).gap  # it may have said "You are signed in already"
+
+
+def test_a_login_page_that_was_sent_nothing_may_itself_sign_a_visitor_in(bench_for):
+    bench = bench_for({"/": "Home", "/login": redirect("/list"), "/list": "List", "/more": "Members only"})
+    bench.record([goto("/login"), goto("/more")])
+    assert bench.replay([goto("/more")]).gap
 
 
 def test_a_renewed_session_and_analytics_cookies_make_no_gap(bench_for):

@@ -55,6 +55,7 @@ class MessageWatch:
         self._is_only_hovered = True
         """The agent has done nothing in this document that it could store."""
         self._may_write = lru_cache(maxsize=1024)(self._classify)
+        self._posted_to: set[str] = set()
         self._acted_at = 0.0
 
     def note_action(self) -> None:
@@ -116,9 +117,10 @@ class MessageWatch:
             if drew and not messages:
                 self._storage.note_generated(before, after)
             has_acted = before.url != "about:blank" and any(
-                each.status in (302, 303) and each.method == "GET" and not is_login_page(message_of(each, after.origin))
+                each.status in (302, 303) and each.method == "GET" and not self._is_signed_in_at(each)
                 for each in documents
             )
+            self._posted_to.update(each.path for each in messages if each.method == "POST")
             return Outcome(
                 loaded=loaded,
                 status=documents[-1].status if loaded and documents else None,
@@ -138,6 +140,11 @@ class MessageWatch:
         if action:
             return "end" if action.kind == "end" else "action"
         return "timer" if self._is_touched else "load"
+
+    def _is_signed_in_at(self, redirect: Exchange) -> bool:
+        """A login page that this run has sent nothing may itself be what signs a visitor in."""
+        message = message_of(redirect, self._screen.origin)
+        return message.path in self._posted_to and is_login_page(message)
 
     def _is_poll(self, exchange: Exchange) -> bool:
         """For a request that came before the action. One that may write stays the action's, and so always counts."""

@@ -78,7 +78,7 @@ def logs_out(message: Message) -> bool:
 
 
 def is_login_page(message: Message) -> bool:
-    """Told nothing but where to go afterwards. If it redirects, the visitor was signed in already."""
+    """Told nothing but where to go afterwards."""
     is_named = any(map(_LOGIN_PAGE.fullmatch, _segments(message.path)[-1:]))
     return (
         is_named
